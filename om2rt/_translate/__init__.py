@@ -1,0 +1,1 @@
+"""The translator: from the C that omc writes to the C of a module."""

@@ -1,0 +1,36 @@
+"""What the translator is asked for, and what it gives back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from om2rt._description import Description
+
+# omc must be run with this `fileNamePrefix` and these flags.
+PREFIX = "M"
+OMC_FLAGS = ("--generateDynamicJacobian=none",)
+
+
+@dataclass(frozen=True)
+class Request:
+    """A folder that omc's `translateModel` has filled, and how to translate it."""
+
+    folder: Path
+    compiler: tuple[str, ...] = ("cc",)  # only its preprocessor is used
+    freeze: bool = False
+    keep: tuple[str, ...] = ()
+    # Without it every equation takes the plain path, which the tests compare against.
+    optimise: bool = True
+
+
+@dataclass
+class Translation:
+    """The C of a module. It needs `wrappers/include`, `wrappers/support` and libm."""
+
+    description: Description
+    files: dict[str, str]  # by file name: the headers, and the sources in the three lists below
+    hot: list[str] = field(default_factory=list)  # runs in every step
+    warm: list[str] = field(default_factory=list)  # runs at events and when variables are read
+    cold: list[str] = field(default_factory=list)  # runs at initialisation, or is only data
+    external_functions: list[str] = field(default_factory=list)  # C symbols that it calls
