@@ -1,0 +1,254 @@
+"""Tables over time as spreadsheets and loggers save them: the text, the header and the cells."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import itertools
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from om2rt._errors import Error
+from om2rt._files import units
+from om2rt._files.atomic import StrPath
+from om2rt._files.numbers import BadNumber, Notation, looks_numeric
+from om2rt._files.signals import Floats
+
+LARGEST_FILE = 256 * 2**20
+LONGEST_PREAMBLE = 200  # lines above the header
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_SEPARATORS = (",", ";", "\t", "|", " ")
+_WITH_UNIT = re.compile(r"(.+?)(?:\[([^\[\]]*)\]|\((.*)\)|/(.+)| in (.+))", re.DOTALL)
+_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\s*\[[^\[\]]*\]|\s+\([^()]*\)|\S)+""")
+
+
+@dataclass
+class Sheet:
+    """The cells under a header that has a column of times."""
+
+    path: StrPath
+    separator: str
+    header_line: int
+    headings: list[str]
+    units: list[str]  # from a row of their own, or empty
+    time_column: int
+    lines: list[int]  # of each row
+    columns: list[Sequence[str]]
+
+    def error(self, line: int, problem: str) -> Error:
+        """Return an error that points at a line."""
+        return Error(f"{self.path}, line {line}: {problem}")
+
+    @cached_property
+    def _notation(self) -> Notation:
+        return Notation(self.columns, self.separator)
+
+    def numbers(self, column: int, unit: str = "") -> tuple[list[int], Floats]:
+        """Return the rows in which a column is not empty, and its numbers there."""
+        cells = self.columns[column]
+        rows = [row for row, cell in enumerate(cells) if cell]
+        try:
+            filled = [cells[row] for row in rows]
+            return rows, self._notation.column(filled, unit, column == self.time_column)
+        except BadNumber as bad:
+            row = rows[bad.row]
+            raise self.error(
+                self.lines[row], f"{cells[row]!r:.60} under {self.headings[column]} {bad}."
+            ) from None
+
+    def times(self) -> Floats:
+        """Return the time of each row, in seconds."""
+        cells = self.columns[self.time_column]
+        if "" in cells:
+            raise self.error(self.lines[cells.index("")], "this row has no time. Give it one.")
+        unit = split_unit(self.headings[self.time_column])[1] or self.units[self.time_column]
+        written = self.numbers(self.time_column, unit or "s")[1]
+        clock = any(":" in cell for cell in cells)
+        times = written if clock else units.convert(written, unit or "s", "s")
+        if times is None:
+            raise self.error(self.header_line, f"{unit} is no unit of time. Use s, ms, min or h.")
+        for row in (times[1:] < times[:-1]).nonzero()[0][:1]:
+            raise self.error(
+                self.lines[row + 1],
+                f"the time goes back from {cells[row]} to {cells[row + 1]}. Sort the rows by time.",
+            )
+        return times
+
+
+def read_text(path: StrPath) -> str:
+    """Return the text of a file in any usual encoding, with plain line ends."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise Error(f"Cannot read {path}: {error.strerror}.") from None
+    if len(data) > LARGEST_FILE:
+        raise Error(f"{path} is larger than {LARGEST_FILE >> 20} MiB. Thin it out or split it.")
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise Error(f"{path} is a workbook or an archive. Save the sheet as CSV.")
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and data[:200].count(0) > len(data[:200]) // 3:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    text = text.rstrip("\x1a\0")
+    if "\0" in text:
+        raise Error(f"{path} is not a text file. Save it as CSV.")
+    text = text.replace("\ufeff", "").replace("\u200b", "")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def split_unit(heading: str) -> tuple[str, str]:
+    """Split "u [V]", "u (V)", "u / V" or "u in V" into the name and the unit."""
+    match = _WITH_UNIT.fullmatch(heading) if len(heading) < 1000 else None
+    if not match:
+        return heading, ""
+    return match[1].strip(), match[match.lastindex or 0].strip()
+
+
+def read_sheet(path: StrPath, known: Callable[[str], bool]) -> Sheet:
+    """Read a table. `known` tells whether a heading names one of the expected signals."""
+    lines = read_text(path).split("\n")
+    start, separator, headings, time_column = _find_header(path, lines, known)
+    sheet = Sheet(path, separator, start + 1, headings, [""] * len(headings), time_column, [], [])
+    width = len(headings)
+    rows: list[list[str]] = []
+    footer = None
+    for line, cells in _rows(path, lines, start + 1, separator):
+        if len(cells) != width:
+            if any(cells[width:]):
+                raise sheet.error(
+                    line,
+                    f"this row has {len(cells)} cells, and the header has {width}."
+                    + " With decimal commas, separate the cells by semicolons."
+                    * (separator == ","),
+                )
+            cells = (cells + [""] * width)[:width]
+        time = cells[time_column]
+        if not time[:1].isdigit() and not looks_numeric(time):
+            if cells == headings or cells == sheet.units or not "".join(cells).strip("-=:"):
+                continue
+            if not rows and _is_unit_row(cells, time):
+                sheet.units = [re.sub(r"^[\[(](.*)[\])]$", r"\1", cell) for cell in cells]
+                continue
+            if not any(map(looks_numeric, cells)) and (not rows or not any(cells[1:])):
+                footer = footer or (rows and (line, cells[0]))  # a remark, if no data follows
+                continue
+        if footer:
+            raise sheet.error(footer[0], f"{footer[1]!r:.60} is not a number. Correct the row.")
+        rows.append(cells)
+        sheet.lines.append(line)
+    if not rows:
+        raise sheet.error(start + 1, "there are no rows of numbers under this header.")
+    sheet.columns = list(zip(*rows, strict=True))
+    return sheet
+
+
+def _is_unit_row(cells: list[str], time: str) -> bool:
+    if any(looks_numeric(cell) and cell != "1" and "/" not in cell for cell in cells):
+        return False
+    unit = time.strip("[]()")
+    return unit in ("", "-") or units.convert(np.ones(1), unit, "s") is not None
+
+
+def _rows(
+    path: StrPath, lines: list[str], start: int, separator: str
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield the line number and the cells of each row that is neither empty nor a comment."""
+    rest = itertools.islice(lines, start, None)
+    texts = (
+        "" if line.startswith(("#", "//")) and not _is_failure(line) else line for line in rest
+    )
+    if separator == " ":
+        for number, text in enumerate(texts, start + 1):
+            if cells := [cell.strip('"') for cell in _WORD.findall(text)]:
+                yield number, cells
+        return
+    reader = csv.reader((text + "\n" for text in texts), delimiter=separator, skipinitialspace=True)
+    number = start + 1
+    try:
+        for cells in reader:
+            cells = [cell.strip() for cell in cells]
+            if any(cells):
+                yield number, cells
+            number = start + reader.line_num + 1
+    except csv.Error:
+        raise Error(f"{path}, line {number}: a cell is too long. Is a quote left open?") from None
+
+
+def _is_failure(line: str) -> bool:
+    """Tell a spreadsheet's #REF! or ##### from a comment."""
+    return bool(re.match(r"#(N/A|NV|[A-Z/0]+[!?]|#{2,}[,;\t])", line))
+
+
+def _find_header(
+    path: StrPath, lines: list[str], known: Callable[[str], bool]
+) -> tuple[int, str, list[str], int]:
+    """Return the header's index, its separator, its cells and the column of the time."""
+    best, best_score = None, (-1, -1)
+    for index, line in enumerate(lines[: LONGEST_PREAMBLE + 1]):
+        if "t" not in line.casefold():
+            continue
+        for separator in _SEPARATORS:
+            headings = _headings(line.lstrip("#% "), separator)
+            column = _time_column(headings, known)
+            if column is None:
+                continue
+            # A title may mention the time too, but it names fewer signals.
+            score = (sum(map(known, headings)), separator != " ")
+            if score > best_score:
+                best, best_score = (index, separator, headings, column), score
+    if best is None:
+        first = next((line for line in lines if line.strip()), None)
+        found = "The file is empty." if first is None else f"It begins with {first[:60]!r}."
+        raise Error(
+            f"{path} has no header with a column named time. {found} "
+            "Add a row such as `time,u` above the numbers."
+        )
+    return best
+
+
+def _headings(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return [cell.strip('"') for cell in _WORD.findall(line)]
+    try:
+        pieces = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+    # Names such as A[1,2] and 'a,b' are often typed without quotes around them.
+    cells: list[str] = []
+    first = 0
+    while first < len(pieces):
+        ends = range(first + 1, min(first + 8, len(pieces)) + 1)
+        end = next((e for e in ends if _is_closed(separator.join(pieces[first:e]))), first + 1)
+        cells.append(separator.join(pieces[first:end]).strip())
+        first = end
+    return cells
+
+
+def _is_closed(text: str) -> bool:
+    text = re.sub(r"'(?:[^'\\]|\\.)*'", "", text)
+    return text.count("[") <= text.count("]") and not re.search(r"(^|\.)'", text)
+
+
+def _time_column(headings: list[str], known: Callable[[str], bool]) -> int | None:
+    names = [split_unit(heading)[0].strip("'") for heading in headings]
+    if "time" in names:
+        return names.index("time")
+    for spelling in ("time", "t", "zeit", "temps", "tiempo"):
+        for column, name in enumerate(names):
+            if name.casefold() == spelling and not known(headings[column]):
+                return column
+    return None
