@@ -1,0 +1,378 @@
+/* Petzold's backward differentiation formulas of variable step and order, in fixed leading
+ * coefficient form, for x' = f(t, x).
+ *
+ *   L. R. Petzold, A description of DASSL, Sandia report SAND82-8637, 1982.
+ *   K. E. Brenan, S. L. Campbell and L. R. Petzold, Numerical Solution of Initial-Value Problems
+ *   in Differential-Algebraic Equations, chapter 5.
+ *
+ * The Greek names are the book's, with indices from 0. The history is the polynomial through the
+ * latest points, held as phi[i] = psi[0] ... psi[i-1] times their divided difference of order i.
+ * Only an accepted step changes it.
+ */
+#include "dassl_impl.h"
+#include "jacobian.h"
+
+#include <string.h>
+
+/* Each failure but the first quarters the step, so this spans 24 powers of ten. */
+#define MOST_FAILURES 40
+/* A limit that is nearer than this share of the last step is reached by extrapolation. */
+#define SLIVER 1e-4
+
+/* The coefficients of one attempt at a step. */
+typedef struct formula {
+  int order;
+  double psi[DASSL_MAX_ORDER + 1];   /* as in the state, seen from the end of this step */
+  double beta[DASSL_MAX_ORDER + 1];  /* carries phi[i] over to the new psi */
+  double rise[DASSL_MAX_ORDER + 1];  /* gamma times the derivative of that term, over its value */
+  double sigma[DASSL_MAX_ORDER + 1]; /* sigma[k] |phi[k+1]| is the error at order k and steady h */
+  double gamma;                      /* h over the leading coefficient */
+  double error_constant;
+} formula;
+
+/* The error of an attempt, and the order that it speaks for: its own or the one below. */
+typedef struct estimate {
+  double error;
+  int order;
+  double at_order, below; /* the errors at steady steps, at the attempt's order and one less */
+} estimate;
+
+static dassl view(void *memory, const om2rt_problem *p) {
+  const size_t n = p->n;
+  dassl d = {.p = p, .n = n, .s = memory};
+  d.phi = (double *)(d.s + 1);
+  d.weight = d.phi + (DASSL_MAX_ORDER + 2) * n;
+  d.predicted = d.weight + n;
+  d.slope = d.predicted + n;
+  d.correction = d.slope + n;
+  d.x = d.correction + n;
+  d.dx = d.x + n;
+  d.scratch = d.dx + n;
+  d.jacobian = d.scratch + 2 * n;
+  d.lu.n = n;
+  d.lu.a = d.jacobian + om2rt_jacobian_size(p);
+  d.lu.index = (uint32_t *)(d.lu.a + n * n);
+  return d;
+}
+
+static size_t memory_size(const om2rt_problem *p) {
+  const size_t vectors = (DASSL_MAX_ORDER + 2) + 8;
+  const size_t reals = vectors * p->n + om2rt_jacobian_size(p) + p->n * p->n;
+  return sizeof(dassl_state) + reals * sizeof(double) +
+         om2rt_lu_index_count(p->n) * sizeof(uint32_t);
+}
+
+static double *phi(const dassl *d, int i) { return d->phi + (size_t)i * d->n; }
+
+static double norm(const dassl *d, const double *v) { return om2rt_error_norm(d->n, v, d->weight); }
+
+/* The history's polynomial, at `offset` from its newest point. */
+static void evaluate_history(const dassl *d, double offset, double *restrict x) {
+  memcpy(x, d->phi, d->n * sizeof *x);
+  double factor = 1;
+  for (int j = 1; j <= d->s->last_order; j++) {
+    factor *= (offset + (j > 1 ? d->s->psi[j - 2] : 0)) / d->s->psi[j - 1];
+    const double *difference = phi(d, j);
+    for (size_t i = 0; i < d->n; i++) x[i] += factor * difference[i];
+  }
+}
+
+/* One attempt at a step */
+
+static void make_formula(const dassl_state *s, double h, formula *f) {
+  static const double leading[] = {0, 1, 3.0 / 2, 11.0 / 6, 25.0 / 12, 137.0 / 60};
+  const int k = f->order = s->order;
+  f->gamma = h / leading[k];
+  f->psi[0] = h;
+  for (int i = 1; i <= DASSL_MAX_ORDER; i++) f->psi[i] = h + s->psi[i - 1];
+
+  double alpha = 1, alpha_sum = 0;
+  f->beta[0] = f->sigma[0] = 1;
+  f->rise[0] = 0;
+  for (int i = 1; i <= k; i++) {
+    alpha_sum += alpha;
+    alpha = h / f->psi[i];
+    f->beta[i] = f->beta[i - 1] * (f->psi[i - 1] / s->psi[i - 1]);
+    f->sigma[i] = f->sigma[i - 1] * i * alpha;
+    f->rise[i] = alpha_sum / leading[k];
+  }
+  /* The larger of the bounds on the truncation error and on the error of interpolation. */
+  f->error_constant = fmax(fabs(alpha + alpha_sum - leading[k]), alpha);
+}
+
+static void predict(const dassl *d, const formula *f) {
+  for (size_t i = 0; i < d->n; i++) {
+    double change = 0, slope = 0;
+    for (int j = f->order; j > 0; j--) {
+      const double term = f->beta[j] * phi(d, j)[i];
+      change += term;
+      slope += f->rise[j] * term;
+    }
+    d->predicted[i] = d->phi[i] + change;
+    d->slope[i] = slope;
+  }
+}
+
+/* The order drops when the terms |h^j x^(j)| of the Taylor series no longer fall with j. That is
+ * also how the method leaves a high order that has become unstable. */
+static estimate estimate_error(const dassl *d, const formula *f) {
+  const int k = f->order;
+  const double size = norm(d, d->correction);
+  estimate e = {f->error_constant * size, k, f->sigma[k] * size, 0};
+  if (k == 1) return e;
+
+  double *difference = d->scratch;
+  for (size_t i = 0; i < d->n; i++) difference[i] = d->correction[i] + f->beta[k] * phi(d, k)[i];
+  e.below = f->sigma[k - 1] * norm(d, difference);
+  double lower_terms = 2 * k * e.below;
+  if (k > 2) {
+    for (size_t i = 0; i < d->n; i++) difference[i] += f->beta[k - 1] * phi(d, k - 1)[i];
+    lower_terms = fmax(k * e.below, (k - 1) * f->sigma[k - 2] * norm(d, difference));
+  }
+  if (lower_terms <= (k + 1) * e.at_order) e.order = k - 1;
+  return e;
+}
+
+static dassl_outcome attempt(const dassl *d, double t, const formula *f, estimate *e,
+                             ptrdiff_t *culprit) {
+  predict(d, f);
+  const dassl_outcome outcome = om2rt_dassl_correct(d, t, f->gamma, culprit);
+  if (outcome != DASSL_OK) return outcome;
+  *e = estimate_error(d, f);
+  if (!(e->error <= 1)) {
+    *culprit = om2rt_worst_state(d->n, d->correction, d->weight);
+    return DASSL_INACCURATE;
+  }
+  /* The iteration never evaluates its last point. Near the edge of the model's range, check it. */
+  if (d->s->progress.refusals && d->p->derivatives(d->p->owner, t, d->x, d->dx) != OM2RT_OK) {
+    d->s->progress.refusals++;
+    return DASSL_NO_VALUE;
+  }
+  return DASSL_OK;
+}
+
+/* The next step and order */
+
+/* The change of step that would bring the error to a half. */
+static double ideal_ratio(double error, int order) { return pow(2 * error, -1.0 / (order + 1)); }
+
+static double clamp(double x, double low, double high) { return fmin(fmax(x, low), high); }
+
+/* After k + 1 equal steps, the difference of two corrections tells the error at order k + 1. */
+static int reconsider_order(const dassl *d, int k, const estimate *e, double *error) {
+  for (size_t i = 0; i < d->n; i++) d->scratch[i] = d->correction[i] - phi(d, k + 1)[i];
+  const double term_above = norm(d, d->scratch), term = (k + 1) * e->at_order;
+  if (k > 1 && k * e->below <= fmin(term, term_above)) {
+    *error = e->below;
+    return k - 1;
+  }
+  if (term_above >= (k == 1 ? term / 2 : term)) return k;
+  *error = term_above / (k + 2);
+  return k + 1;
+}
+
+static void plan_after_success(const dassl *d, double h, const estimate *e) {
+  dassl_state *s = d->s;
+  const int k = s->order, is_first = s->last_order == 0;
+  const int is_steady = k == s->last_order && fabs(h - s->last_h) <= 1e-6 * h;
+  s->steady_steps = is_steady ? s->steady_steps + (s->steady_steps <= DASSL_MAX_ORDER + 1) : 1;
+  s->last_order = k;
+  s->last_h = h;
+
+  /* The first step was chosen to suit the tolerance, so the start goes on only while there is
+   * room for it. The second is of first order too, as two points make no parabola. */
+  if (e->order < k || k == DASSL_MAX_ORDER || e->at_order > 0.5) s->is_starting = 0;
+  if (s->is_starting) {
+    s->order = is_first ? k : k + 1;
+    s->h = is_first && e->at_order > 0.125 ? h : 2 * h;
+    return;
+  }
+
+  double error = e->order < k ? e->below : e->at_order;
+  s->order = e->order;
+  if (e->order == k && k < DASSL_MAX_ORDER && s->steady_steps > k + 1)
+    s->order = reconsider_order(d, k, e, &error);
+
+  /* The step doubles, stays or shrinks: equal steps keep the formulas stable. */
+  if (error * (4 << s->order) <= 1) {
+    s->h = 2 * h;
+  } else {
+    s->h = error <= 0.5 ? h : h * clamp(ideal_ratio(error, s->order), 0.5, 0.9);
+  }
+}
+
+static void plan_after_error(dassl_state *s, double h, const estimate *e, int errors) {
+  const double error = e->order < s->order ? e->below : e->at_order;
+  s->order = errors > 2 ? 1 : e->order;
+  s->h = h * (errors > 1 ? 0.25 : clamp(0.9 * ideal_ratio(error, s->order), 0.25, 0.9));
+}
+
+static void extend_history(const dassl *d, const formula *f) {
+  const int k = f->order;
+  for (size_t i = 0; i < d->n; i++) {
+    double difference = phi(d, k + 1)[i] = d->correction[i];
+    for (int j = k; j > 0; j--) difference = phi(d, j)[i] = difference + f->beta[j] * phi(d, j)[i];
+    d->phi[i] = d->x[i];
+  }
+  memcpy(d->s->psi, f->psi, sizeof f->psi);
+}
+
+/* Stepping */
+
+/* Until a step is taken, the history is the tangent: phi[1] is psi[0] times x'. */
+static void rescale_tangent(const dassl *d, double h) {
+  for (size_t i = 0; i < d->n; i++) phi(d, 1)[i] = phi(d, 1)[i] / d->s->psi[0] * h;
+  for (int i = 0; i <= DASSL_MAX_ORDER; i++) d->s->psi[i] = (i + 1) * h;
+}
+
+/* Where an attempt ends. */
+typedef struct target {
+  double intended; /* the step before rounding */
+  double h, t;
+  int is_exact; /* whether it ends at `t` itself, and not merely near it */
+} target;
+
+static target aim(const dassl *d, double limit) {
+  const dassl_state *s = d->s;
+  const double distance = (limit - s->t) - s->lead;
+  double h = fmin(s->h, d->p->longest_step);
+  if (distance <= h * (1 + 1e-9)) return (target){distance, distance, limit, 1};
+  /* Two equal steps are better than a full one and a sliver. */
+  if (distance < 2 * h) h = distance / 2;
+  const double t = fmin(s->t + (s->lead + h), limit);
+  if (h < om2rt_time_resolution(t) || t <= s->t) return (target){h, h, t, 0};
+  return (target){h, (t - s->t) - s->lead, t, 1};
+}
+
+/* Moves `t` to the latest time that can be written and is not beyond the history. */
+static void move_clock(dassl_state *s, const target *to) {
+  if (to->is_exact) {
+    s->t = to->t;
+    s->lead = 0;
+    return;
+  }
+  s->lead += to->h;
+  const double t = to->t - s->t > s->lead ? nextafter(to->t, -INFINITY) : to->t;
+  if (t <= s->t) return;
+  s->lead -= t - s->t;
+  s->t = t;
+}
+
+/* Extends the history by one step, with as many attempts as that takes. */
+static om2rt_status advance(const dassl *d, om2rt_span *span) {
+  dassl_state *s = d->s;
+  int errors = 0;
+  for (int failures = 0; failures < MOST_FAILURES; failures++) {
+    const target to = aim(d, span->limit);
+    if (!isfinite(to.t)) {
+      span->failure = "the time has overflowed";
+      return OM2RT_FAILED;
+    }
+    if (s->last_order == 0) rescale_tangent(d, to.h);
+    formula f;
+    estimate e;
+    make_formula(s, to.h, &f);
+    span->culprit = -1;
+    const dassl_outcome outcome = attempt(d, to.t, &f, &e, &span->culprit);
+
+    if (outcome == DASSL_OK) {
+      plan_after_success(d, to.intended, &e);
+      extend_history(d, &f);
+      move_clock(s, &to);
+      s->earlier_h = fmax(s->h, s->earlier_h / 2);
+      d->p->effort->steps++;
+      if (!om2rt_is_stuck(&s->progress, s->t, s->h, &span->failure)) return OM2RT_OK;
+      if (span->failure) span->culprit = om2rt_worst_state(d->n, d->correction, d->weight);
+      return OM2RT_FAILED;
+    }
+
+    d->p->effort->rejected_steps++;
+    s->is_starting = s->last_order == 0;
+    if (outcome == DASSL_INACCURATE) {
+      plan_after_error(s, to.intended, &e, ++errors);
+      span->failure = OM2RT_ERROR_TEST_FAILED;
+    } else {
+      s->h = to.intended / 4;
+      if (failures >= 2) s->order = 1;
+      span->failure = outcome == DASSL_DIVERGED ? OM2RT_NEWTON_FAILED : NULL;
+    }
+    if (s->h < DBL_MIN) break;
+  }
+  return OM2RT_FAILED;
+}
+
+static om2rt_status restart(void *memory, const om2rt_problem *p, double t, const double *x,
+                            const double *dx) {
+  const dassl d = view(memory, p);
+  /* df/dx is forgotten too. One from before a switch can make the iteration seem to converge. */
+  *d.s = (dassl_state){.t = t,
+                       .psi = {1},
+                       .earlier_h = d.s->earlier_h,
+                       .order = 1,
+                       .is_starting = 1,
+                       .progress = {.start = t}};
+  memmove(phi(&d, 0), x, d.n * sizeof *x);
+  memcpy(phi(&d, 1), dx, d.n * sizeof *dx);
+  return OM2RT_OK;
+}
+
+static om2rt_status step(void *memory, const om2rt_problem *p, om2rt_span *span) {
+  const dassl d = view(memory, p);
+  dassl_state *s = d.s;
+  span->failure = NULL;
+  span->culprit = -1;
+  if (s->needs_restart) {
+    if (p->derivatives(p->owner, s->t, d.phi, d.dx) != OM2RT_OK) return OM2RT_FAILED;
+    restart(memory, p, s->t, d.phi, d.dx);
+  }
+
+  const double from = s->t, distance = (span->limit - s->t) - s->lead;
+  const int is_first = s->last_order == 0;
+  const double earlier_h = s->earlier_h;
+  if (!is_first && distance <= SLIVER * s->last_h) {
+    s->t = span->limit;
+    s->lead = -distance;
+  }
+  while (s->t == from) {
+    om2rt_error_weights(p, d.phi, d.weight);
+    if (s->h == 0)
+      s->h =
+          om2rt_first_step(p, from, d.phi, phi(&d, 1), d.weight, span->limit, earlier_h, d.scratch);
+    if (advance(&d, span) != OM2RT_OK) return OM2RT_FAILED;
+  }
+  /* A first step that the limit cut to almost nothing is no history to build on. */
+  s->needs_restart = is_first && s->t == span->limit &&
+                     distance <= fmax(fmax(om2rt_time_resolution(from), SLIVER * earlier_h), 1e-20);
+
+  span->failure = NULL;
+  span->t1 = s->t;
+  if (s->lead == 0) {
+    memcpy(span->x1, d.phi, d.n * sizeof *d.phi);
+  } else {
+    evaluate_history(&d, -s->lead, span->x1);
+  }
+  return OM2RT_OK;
+}
+
+static void interpolate(void *memory, const om2rt_problem *p, const om2rt_span *span, double t,
+                        double *x) {
+  const dassl d = view(memory, p);
+  if (t == span->t0) {
+    /* It may lie many steps back, if they were too short for the time to show. */
+    memmove(x, span->x0, d.n * sizeof *x);
+  } else {
+    evaluate_history(&d, (t - d.s->t) - d.s->lead, x);
+  }
+}
+
+const om2rt_solver om2rt_dassl = {
+    .version = OM2RT_SOLVER_VERSION,
+    .table_size = sizeof(om2rt_solver),
+    .name = "dassl",
+    .flags = OM2RT_SOLVER_STIFF,
+    .order = DASSL_MAX_ORDER,
+    .memory_size = memory_size,
+    .restart = restart,
+    .step = step,
+    .interpolate = interpolate,
+};

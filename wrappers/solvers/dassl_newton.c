@@ -1,0 +1,134 @@
+/* The corrector of dassl: a simplified Newton iteration.
+ *
+ * The published method evaluates its whole iteration matrix again when the step has changed much.
+ * For x' = f(t, x) that matrix is I - gamma df/dx, so here df/dx is kept and only factorised again.
+ */
+#include "dassl_impl.h"
+#include "jacobian.h"
+
+#include <string.h>
+
+#define MOST_ITERATIONS 4
+#define DIVERGENT_RATE 0.9
+/* The error that the iteration may leave, where the step's own may reach 1. */
+#define NEWTON_TOLERANCE 0.2
+/* An update of this size may be nothing but the model's own noise. */
+#define NEGLIGIBLE 1e-3
+/* No measured rate is trusted to stay below this. */
+#define BEST_RATE 1e-3
+#define OLDEST_JACOBIAN 300
+
+static void evaluate_jacobian(const dassl *d, double t, double gamma) {
+  om2rt_jacobian(d->p, t, d->x, d->dx, gamma, d->jacobian, d->scratch);
+  d->s->newton = (dassl_newton){.has_jacobian = 1, .rate = 1};
+}
+
+/* Whether the factors will do for another gamma. Cheap ones are not worth an extra iteration. */
+static int factors_fit(const dassl *d, double gamma) {
+  const dassl_newton *newton = &d->s->newton;
+  const double n = (double)d->n;
+  const double slack = newton->work + n * n < 100 * n ? 1.02 : 1.5;
+  return gamma < slack * newton->gamma && newton->gamma < slack * gamma;
+}
+
+/* Returns -1, or the state at which the matrix is singular. */
+static ptrdiff_t factorise(const dassl *d, double gamma) {
+  dassl_newton *newton = &d->s->newton;
+  om2rt_jacobian_expand(d->p, d->jacobian, 1, -gamma, d->lu.a);
+  memcpy(d->scratch, d->weight, d->n * sizeof *d->weight);
+  const ptrdiff_t singular = om2rt_lu_factor(&d->lu, d->scratch, &newton->work);
+  /* An error in df/dx counts in proportion to gamma. */
+  if (newton->gamma > 0 && gamma > newton->gamma) newton->rate *= gamma / newton->gamma;
+  newton->gamma = singular < 0 ? gamma : 0;
+  return singular;
+}
+
+static int evaluate(const dassl *d, double t) {
+  if (d->p->derivatives(d->p->owner, t, d->x, d->dx) == OM2RT_OK) return 1;
+  d->s->progress.refusals++;
+  return 0;
+}
+
+/* Starts from the predictor or, if that overshoots the model's range, from the last point. */
+static int start(const dassl *d, double t) {
+  memcpy(d->x, d->predicted, d->n * sizeof *d->x);
+  memset(d->correction, 0, d->n * sizeof *d->correction);
+  if (evaluate(d, t)) return 1;
+  for (size_t i = 0; i < d->n; i++) {
+    d->x[i] = d->phi[i];
+    d->correction[i] = d->phi[i] - d->predicted[i];
+  }
+  return evaluate(d, t);
+}
+
+static int is_close(double rate, double update) {
+  return rate < DIVERGENT_RATE && rate * update <= (1 - rate) * NEWTON_TOLERANCE;
+}
+
+/* Iterates from `x`, where the derivatives are `dx`. */
+static dassl_outcome iterate(const dassl *d, double t, double gamma, ptrdiff_t *culprit) {
+  const size_t n = d->n;
+  dassl_newton *newton = &d->s->newton;
+  double *update = d->scratch;
+  if (!factors_fit(d, gamma) && (*culprit = factorise(d, gamma)) >= 0) return DASSL_DIVERGED;
+
+  /* With another gamma's factors, the updates of stiff states are off by the ratio of the two and
+   * the others not at all. The damping splits the difference. */
+  const double damping = 2 * newton->gamma / (newton->gamma + gamma);
+  const double mismatch = fabs(1 - damping);
+  const double rounding = 4 * DBL_EPSILON / d->p->tolerance;
+
+  double first = 0;
+  for (int m = 0;; m++) {
+    for (size_t i = 0; i < n; i++) update[i] = gamma * d->dx[i] - d->slope[i] - d->correction[i];
+    const double residual = om2rt_error_norm(n, update, d->weight);
+    om2rt_lu_solve(&d->lu, update);
+    for (size_t i = 0; i < n; i++) {
+      d->correction[i] += damping * update[i];
+      d->x[i] = d->predicted[i] + d->correction[i];
+    }
+    const double size = damping * om2rt_error_norm(n, update, d->weight);
+    if (!isfinite(size)) break;
+
+    double rate;
+    if (m == 0) {
+      /* The longer ago the rate was measured, the less it is trusted. */
+      first = size;
+      rate = newton->rate + mismatch;
+      newton->rate = fmin(2 * newton->rate, 1);
+    } else {
+      rate = m == 1 ? size / first : pow(size / first, 1.0 / m);
+      newton->rate = fmax(rate - mismatch, BEST_RATE);
+      if (newton->rate > 10 * BEST_RATE) newton->wasted++;
+    }
+    if (is_close(rate, size)) return DASSL_OK;
+    /* A df/dx from a stiffer past makes every update small, so then ask the residual too. */
+    if (size <= fmax(NEGLIGIBLE, rounding) && (newton->age == 0 || residual <= 10 * NEGLIGIBLE))
+      return DASSL_OK;
+    if (size == 0) return DASSL_OK;
+    if (m + 1 == MOST_ITERATIONS || (m > 0 && rate >= DIVERGENT_RATE)) break;
+    if (!evaluate(d, t)) return DASSL_NO_VALUE;
+  }
+  *culprit = om2rt_worst_state(n, update, d->weight);
+  return DASSL_DIVERGED;
+}
+
+dassl_outcome om2rt_dassl_correct(const dassl *d, double t, double gamma, ptrdiff_t *culprit) {
+  dassl_newton *newton = &d->s->newton;
+  /* A new df/dx is due once the old one has wasted about as much as that costs. */
+  if (newton->age > OLDEST_JACOBIAN || newton->wasted > 4 + 2 * d->p->sparsity.colour_count)
+    newton->has_jacobian = 0;
+
+  for (;;) {
+    if (!start(d, t)) return DASSL_NO_VALUE;
+    if (!newton->has_jacobian) evaluate_jacobian(d, t, gamma);
+    const dassl_outcome outcome = iterate(d, t, gamma, culprit);
+    if (outcome == DASSL_OK) {
+      newton->age++;
+      return DASSL_OK;
+    }
+    /* Even a new df/dx is dropped: it was taken at a point that may be far off the solution. */
+    newton->has_jacobian = 0;
+    if (newton->age == 0) return outcome;
+  }
+}

@@ -1,0 +1,72 @@
+#include "jacobian.h"
+
+#include <math.h>
+#include <string.h>
+
+#define ROOT_EPSILON 1.4901161193847656e-8
+
+typedef struct differences {
+  const om2rt_problem *p;
+  double t, h;
+  const double *x, *dx;
+  double floor; /* the least increment, in nominals */
+  double *moved_x, *moved_dx, *values;
+} differences;
+
+size_t om2rt_jacobian_size(const om2rt_problem *p) { return p->sparsity.column_start[p->n]; }
+
+/* It points the way that the state is moving, where the solver will need the model next. */
+static double increment(const differences *d, size_t j) {
+  const double relative = ROOT_EPSILON * fmax(fabs(d->x[j]), fabs(d->h * d->dx[j]));
+  const double size = fmax(relative, d->floor * d->p->nominal[j]);
+  return d->dx[j] < 0 ? -size : size;
+}
+
+/* Differences the columns in [first, end) that have the colour. Returns whether that worked. */
+static int difference(const differences *d, uint32_t colour, size_t first, size_t end,
+                      double side) {
+  const om2rt_sparsity *s = &d->p->sparsity;
+  for (size_t j = first; j < end; j++)
+    if (s->colour[j] == colour) d->moved_x[j] += side * increment(d, j);
+  const int ok = d->p->derivatives(d->p->owner, d->t, d->moved_x, d->moved_dx) == OM2RT_OK;
+  for (size_t j = first; j < end; j++) {
+    if (s->colour[j] != colour) continue;
+    const double reciprocal = 1 / (d->moved_x[j] - d->x[j]);
+    for (uint32_t m = s->column_start[j]; m < s->column_start[j + 1]; m++)
+      d->values[m] = ok ? (d->moved_dx[s->rows[m]] - d->dx[s->rows[m]]) * reciprocal : 0;
+    d->moved_x[j] = d->x[j];
+  }
+  return ok;
+}
+
+static int difference_either_side(const differences *d, uint32_t colour, size_t first, size_t end) {
+  return difference(d, colour, first, end, 1) || difference(d, colour, first, end, -1);
+}
+
+void om2rt_jacobian(const om2rt_problem *p, double t, const double *x, const double *dx, double h,
+                    double *values, double *scratch) {
+  /* Far below the tolerance, so that a small state's curvature does not show, yet well above the
+   * rounding errors of terms of nominal size. */
+  const double floor = fmin(fmax(1e-3 * p->tolerance, 1e-11), ROOT_EPSILON);
+  const differences d = {p, t, h, x, dx, floor, scratch, scratch + p->n, values};
+  memcpy(d.moved_x, x, p->n * sizeof *x);
+  for (uint32_t colour = 0; colour < p->sparsity.colour_count; colour++) {
+    if (difference_either_side(&d, colour, 0, p->n)) continue;
+    /* States of one colour may be at opposite ends of their ranges. */
+    for (size_t j = 0; j < p->n; j++)
+      if (p->sparsity.colour[j] == colour) difference_either_side(&d, colour, j, j + 1);
+  }
+  p->effort->jacobians++;
+}
+
+void om2rt_jacobian_expand(const om2rt_problem *p, const double *values, double diagonal,
+                           double factor, double *matrix) {
+  const om2rt_sparsity *s = &p->sparsity;
+  memset(matrix, 0, p->n * p->n * sizeof *matrix);
+  for (size_t j = 0; j < p->n; j++) {
+    double *column = matrix + j * p->n;
+    for (uint32_t m = s->column_start[j]; m < s->column_start[j + 1]; m++)
+      column[s->rows[m]] = factor * values[m];
+    column[j] += diagonal;
+  }
+}
