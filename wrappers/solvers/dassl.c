@@ -270,7 +270,7 @@ static om2rt_status advance(const dassl *d, om2rt_span *span) {
     }
     if (s->last_order == 0) rescale_tangent(d, to.h);
     formula f;
-    estimate e;
+    estimate e = {0};
     make_formula(s, to.h, &f);
     span->culprit = -1;
     const dassl_outcome outcome = attempt(d, to.t, &f, &e, &span->culprit);
