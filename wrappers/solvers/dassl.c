@@ -265,7 +265,7 @@ static om2rt_status advance(const dassl *d, om2rt_span *span) {
   for (int failures = 0; failures < MOST_FAILURES; failures++) {
     const target to = aim(d, span->limit);
     if (!isfinite(to.t)) {
-      span->failure = "the time has overflowed";
+      span->failure = OM2RT_TIME_OVERFLOWED;
       return OM2RT_FAILED;
     }
     if (s->last_order == 0) rescale_tangent(d, to.h);
@@ -341,8 +341,8 @@ static om2rt_status step(void *memory, const om2rt_problem *p, om2rt_span *span)
     if (advance(&d, span) != OM2RT_OK) return OM2RT_FAILED;
   }
   /* A first step that the limit cut to almost nothing is no history to build on. */
-  s->needs_restart = is_first && s->t == span->limit &&
-                     distance <= fmax(fmax(om2rt_time_resolution(from), SLIVER * earlier_h), 1e-20);
+  s->needs_restart =
+      is_first && s->t == span->limit && om2rt_is_negligible(from, distance, earlier_h);
 
   span->failure = NULL;
   span->t1 = s->t;

@@ -10,6 +10,7 @@
 #define OM2RT_ERROR_TEST_FAILED "the error test failed repeatedly"
 #define OM2RT_NEWTON_FAILED "the Newton iteration failed repeatedly"
 #define OM2RT_STEP_VANISHED "the step became too short to advance the time"
+#define OM2RT_TIME_OVERFLOWED "the time has overflowed"
 
 /* The reciprocals of the errors that the states may have at `x`. */
 void om2rt_error_weights(const om2rt_problem *p, const double *x, double *weight);
@@ -26,6 +27,11 @@ ptrdiff_t om2rt_worst_state(size_t n, const double *v, const double *weight);
 
 /* A step that is some dozens of the smallest increments of the time `t`. */
 static inline double om2rt_time_resolution(double t) { return 64 * DBL_EPSILON * fabs(t); }
+
+/* Whether a step `h` from `t` is next to nothing, by the time or by the step that was in use. */
+static inline int om2rt_is_negligible(double t, double h, double earlier_step) {
+  return h <= om2rt_time_resolution(t) || h <= 1e-4 * earlier_step || h <= 1e-20;
+}
 
 /* A step for a first-order method to start from (t, x), where the derivatives are `dx`. It
  * evaluates the model once or a few times, never beyond `limit`. `earlier_step` is the step that
