@@ -23,6 +23,7 @@ _IS_AMBIGUOUS, _IS_PLAIN, _IS_GROUPED = (
     re.compile(form).fullmatch for form in (_AMBIGUOUS, _PLAIN, _GROUPED)
 )
 _SPACED = re.compile(r"(?<=[0-9])[\s'\u2019](?=[0-9]{3}(?![0-9]))")
+_LOOK_ALIKES = {0x2212: "-", 0x2013: "-", **{0xFEE0 + ord(c): c for c in "+,-.0123456789"}}
 _CLOCK = re.compile(r"([0-9]{1,6}):([0-5][0-9]):([0-5][0-9](?:[.,][0-9]+)?)")
 
 
@@ -108,7 +109,7 @@ class Notation:
         elif not _IS_PLAIN(cell):
             grouped = _IS_GROUPED(cell)
             if not grouped:
-                raise BadNumber("is not a number. Correct it, or leave the cell empty")
+                raise BadNumber("is not a number. Correct it")
             cell = cell.replace(grouped["group"], "")
         value = float(cell.replace(",", ".")) / divisor
         if not math.isfinite(value):
@@ -122,7 +123,7 @@ def looks_numeric(cell: str) -> bool:
 
 
 def _tidy(cell: str) -> str:
-    cell = cell.lstrip("'=").strip('"').replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
+    cell = cell.lstrip("'=").strip('"').translate(_LOOK_ALIKES)
     if cell.startswith("(") and cell.endswith(")"):  # an accountant's negative number
         cell = "-" + cell[1:-1]
     return _SPACED.sub("", cell)

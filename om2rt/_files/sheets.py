@@ -125,7 +125,7 @@ def read_sheet(path: StrPath, known: Callable[[str], bool]) -> Sheet:
     sheet = Sheet(path, separator, start + 1, headings, [""] * len(headings), time_column, [], [])
     width = len(headings)
     rows: list[list[str]] = []
-    footer = None
+    footer: tuple[int, str] | None = None
     for line, cells in _rows(path, lines, start + 1, separator):
         if len(cells) != width:
             if any(cells[width:]):
@@ -144,7 +144,8 @@ def read_sheet(path: StrPath, known: Callable[[str], bool]) -> Sheet:
                 sheet.units = [re.sub(r"^[\[(](.*)[\])]$", r"\1", cell) for cell in cells]
                 continue
             if not any(map(looks_numeric, cells)) and (not rows or not any(cells[1:])):
-                footer = footer or (rows and (line, cells[0]))  # a remark, if no data follows
+                if rows and not footer:
+                    footer = (line, cells[0])  # a remark, if no data follows
                 continue
         if footer:
             raise sheet.error(footer[0], f"{footer[1]!r:.60} is not a number. Correct the row.")
@@ -202,7 +203,7 @@ def _find_header(
         if "t" not in line.casefold():
             continue
         for separator in _SEPARATORS:
-            headings = _headings(line.lstrip("#% "), separator)
+            headings = split_names(line.lstrip("#% "), separator)
             column = _time_column(headings, known)
             if column is None:
                 continue
@@ -220,7 +221,8 @@ def _find_header(
     return best
 
 
-def _headings(line: str, separator: str) -> list[str]:
+def split_names(line: str, separator: str) -> list[str]:
+    """Return the cells of a header."""
     if separator == " ":
         return [cell.strip('"') for cell in _WORD.findall(line)]
     try:
