@@ -65,23 +65,36 @@ static int is_close(double rate, double update) {
   return rate < DIVERGENT_RATE && rate * update <= (1 - rate) * NEWTON_TOLERANCE;
 }
 
+/* Whether an update has left a state's large residual much as it was. A df/dx from a stiffer past
+ * does that: it makes the state's updates so small that they look like convergence. */
+static int is_unmoved(const dassl *d, const double *before, const double *after) {
+  for (size_t i = 0; i < d->n; i++) {
+    const double size = fabs(after[i]);
+    if (size * d->weight[i] > 1 && fabs(after[i] - before[i]) < 0.5 * size) return 1;
+  }
+  return 0;
+}
+
 /* Iterates from `x`, where the derivatives are `dx`. */
 static dassl_outcome iterate(const dassl *d, double t, double gamma, ptrdiff_t *culprit) {
   const size_t n = d->n;
   dassl_newton *newton = &d->s->newton;
-  double *update = d->scratch;
+  double *update = d->scratch, *first_residual = d->scratch + n;
   if (!factors_fit(d, gamma) && (*culprit = factorise(d, gamma)) >= 0) return DASSL_DIVERGED;
 
   /* With another gamma's factors, the updates of stiff states are off by the ratio of the two and
    * the others not at all. The damping splits the difference. */
   const double damping = 2 * newton->gamma / (newton->gamma + gamma);
   const double mismatch = fabs(1 - damping);
-  const double rounding = 4 * DBL_EPSILON / d->p->tolerance;
+  const double negligible = fmax(NEGLIGIBLE, 4 * DBL_EPSILON / d->p->tolerance);
+  const int is_fresh = newton->age == 0;
 
-  double first = 0;
+  double first_size = 0;
   for (int m = 0;; m++) {
     for (size_t i = 0; i < n; i++) update[i] = gamma * d->dx[i] - d->slope[i] - d->correction[i];
     const double residual = om2rt_error_norm(n, update, d->weight);
+    if (m == 0) memcpy(first_residual, update, n * sizeof *update);
+    if (m == 1 && !is_fresh && is_unmoved(d, first_residual, update)) break;
     om2rt_lu_solve(&d->lu, update);
     for (size_t i = 0; i < n; i++) {
       d->correction[i] += damping * update[i];
@@ -93,20 +106,18 @@ static dassl_outcome iterate(const dassl *d, double t, double gamma, ptrdiff_t *
     double rate;
     if (m == 0) {
       /* The longer ago the rate was measured, the less it is trusted. */
-      first = size;
+      first_size = size;
       rate = newton->rate + mismatch;
       newton->rate = fmin(2 * newton->rate, 1);
     } else {
-      rate = m == 1 ? size / first : pow(size / first, 1.0 / m);
+      rate = m == 1 ? size / first_size : pow(size / first_size, 1.0 / m);
       newton->rate = fmax(rate - mismatch, BEST_RATE);
       if (newton->rate > 10 * BEST_RATE) newton->wasted++;
     }
-    if (is_close(rate, size)) return DASSL_OK;
-    /* A df/dx from a stiffer past makes every update small, so then ask the residual too. */
-    if (size <= fmax(NEGLIGIBLE, rounding) && (newton->age == 0 || residual <= 10 * NEGLIGIBLE))
-      return DASSL_OK;
-    if (size == 0) return DASSL_OK;
-    if (m + 1 == MOST_ITERATIONS || (m > 0 && rate >= DIVERGENT_RATE)) break;
+    /* One update is enough only if it does not owe its smallness to an old df/dx. */
+    const int is_credible = m > 0 || is_fresh || residual <= size + 1;
+    if (is_credible && (size <= negligible || is_close(rate, size))) return DASSL_OK;
+    if (m + 1 == MOST_ITERATIONS || (m > 0 && !(rate < DIVERGENT_RATE))) break;
     if (!evaluate(d, t)) return DASSL_NO_VALUE;
   }
   *culprit = om2rt_worst_state(n, update, d->weight);

@@ -23,6 +23,10 @@ static int create(driver *d) {
 #if SUNDIALS_VERSION_MAJOR < 7
   CVodeSetErrFile(cvode, NULL);
 #endif
+#if SINCE_6_2
+  /* By default the second step may be 10,000 times the first, and leap over a start from rest. */
+  if (CVodeSetEtaMaxFirstStep(cvode, 10)) return 1;
+#endif
   /* The warning about steps that do not advance the time would be printed. */
   return CVodeSetMaxHnilWarns(cvode, -1) || CVodeInit(cvode, derivatives, 0, d->x) ||
          CVodeSetUserData(cvode, d) || CVodeWFtolerances(cvode, om2rt_sundials_weights) ||
@@ -46,7 +50,7 @@ static step_outcome step(driver *d, double stop) {
 
   long inaccurate = 0, diverged = 0;
   CVodeGetNumErrTestFails(cvode, &inaccurate);
-#if COUNTS_FAILED_STEPS
+#if SINCE_6_2
   CVodeGetNumStepSolveFails(cvode, &diverged);
 #else
   CVodeGetNumNonlinSolvConvFails(cvode, &diverged);

@@ -95,13 +95,13 @@ static om2rt_status restart(void *memory, const om2rt_problem *p, double t, cons
   return OM2RT_OK;
 }
 
-static int start(driver *d) {
+static int start(driver *d, double longest) {
   double *weight = data(d->spare);
   om2rt_error_weights(d->p, data(d->x), weight);
   const double h = om2rt_first_step(d->p, d->origin, data(d->x), data(d->dx), weight, d->limit,
                                     d->earlier_h, d->scratch);
   d->is_started = 1;
-  return d->package->start(d, fmax(h, SHORTEST_SPAN));
+  return d->package->start(d, fmax(fmin(h, longest), SHORTEST_SPAN));
 }
 
 /* SUNDIALS interpolates only inside its latest step. A sliver beyond follows the tangent. */
@@ -130,13 +130,13 @@ static om2rt_status blame(const driver *d, om2rt_span *span, const char *failure
 }
 
 /* Steps until the model's time shows it, and sets the end of the span. */
-static om2rt_status advance(driver *d, om2rt_span *span) {
+static om2rt_status advance(driver *d, om2rt_span *span, double longest_first_step) {
   static const char *const failures[] = {[STEP_INACCURATE] = OM2RT_ERROR_TEST_FAILED,
                                          [STEP_DIVERGED] = OM2RT_NEWTON_FAILED,
                                          [STEP_NO_VALUE] = NULL,
                                          [STEP_REFUSED] = "SUNDIALS refused to take the step"};
   const double stop = fmin(span->limit - d->origin, LONGEST_SPAN);
-  if (!d->is_started && start(d)) return blame(d, span, failures[STEP_REFUSED]);
+  if (!d->is_started && start(d, longest_first_step)) return blame(d, span, failures[STEP_REFUSED]);
   for (;;) {
     const long rejected = d->rejected;
     const step_outcome outcome = d->package->step(d, stop);
@@ -158,27 +158,47 @@ static om2rt_status advance(driver *d, om2rt_span *span) {
   }
 }
 
-static om2rt_status step(void *memory, const om2rt_problem *p, om2rt_span *span) {
-  driver *d = memory;
-  span->failure = NULL;
-  span->culprit = -1;
+static om2rt_status attempt(driver *d, om2rt_span *span, double longest_first_step) {
   if (d->needs_restart) {
-    if (p->derivatives(p->owner, span->t0, span->x0, d->scratch) != OM2RT_OK) return OM2RT_FAILED;
-    restart(d, p, span->t0, span->x0, d->scratch);
+    if (d->p->derivatives(d->p->owner, span->t0, span->x0, d->scratch) != OM2RT_OK)
+      return OM2RT_FAILED;
+    const om2rt_progress progress = d->progress;
+    restart(d, d->p, span->t0, span->x0, d->scratch);
+    d->progress = progress;
   }
 
-  d->limit = span->limit;
   const double distance = (span->limit - d->origin) - d->now;
   const int is_cut = !d->is_started && om2rt_is_negligible(span->t0, distance, d->earlier_h);
   if (distance <= fmax(fmax(SLIVER * d->last_h, 4 * DBL_EPSILON * d->now), SHORTEST_SPAN)) {
     span->t1 = span->limit;
-  } else if (advance(d, span) != OM2RT_OK) {
+  } else if (advance(d, span, longest_first_step) != OM2RT_OK) {
     return OM2RT_FAILED;
   }
   /* A first step that the limit cut to almost nothing is no history to build on. */
   d->needs_restart = is_cut && span->t1 == span->limit;
   solution(d, span->t1 - d->origin, span->x1);
   return OM2RT_OK;
+}
+
+static om2rt_status step(void *memory, const om2rt_problem *p, om2rt_span *span) {
+  driver *d = memory;
+  span->failure = NULL;
+  span->culprit = -1;
+  d->limit = span->limit;
+  double longest_first_step = INFINITY;
+  for (int failures = 0; failures < MOST_FAILURES; failures++) {
+    if (attempt(d, span, longest_first_step) != OM2RT_OK) break;
+    /* SUNDIALS never evaluates the end of its step. Near the edge of the model's range, check it.
+     * The only way to take a step back is to start afresh. */
+    if (!d->progress.refusals ||
+        p->derivatives(p->owner, span->t1, span->x1, d->scratch) == OM2RT_OK)
+      return OM2RT_OK;
+    d->progress.refusals++;
+    p->effort->rejected_steps++;
+    d->needs_restart = 1;
+    longest_first_step = fmin(longest_first_step, span->t1 - span->t0) / 4;
+  }
+  return OM2RT_FAILED;
 }
 
 static void interpolate(void *memory, const om2rt_problem *p, const om2rt_span *span, double t,

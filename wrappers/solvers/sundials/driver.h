@@ -15,8 +15,8 @@
 #error "om2rt needs a SUNDIALS that was built for double precision"
 #endif
 
-/* From 6.2 on, failed steps are counted apart from failed iterations. */
-#define COUNTS_FAILED_STEPS (SUNDIALS_VERSION_MAJOR > 6 || SUNDIALS_VERSION_MINOR >= 2)
+/* That version counts failed steps apart from failed iterations, and can limit a step's growth. */
+#define SINCE_6_2 (SUNDIALS_VERSION_MAJOR > 6 || SUNDIALS_VERSION_MINOR >= 2)
 /* Of each kind, in one step. SUNDIALS' defaults give up while a shorter step would still help. */
 #define MOST_FAILURES 40
 

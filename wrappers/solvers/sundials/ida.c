@@ -42,7 +42,7 @@ static step_outcome step(driver *d, double stop) {
 
   long inaccurate = 0, diverged = 0;
   IDAGetNumErrTestFails(ida, &inaccurate);
-#if COUNTS_FAILED_STEPS
+#if SINCE_6_2
   IDAGetNumStepSolveFails(ida, &diverged);
 #else
   IDAGetNumNonlinSolvConvFails(ida, &diverged);
