@@ -1,0 +1,69 @@
+# Compiles the C that om2rt emits for a model into module.so.
+#
+#   om2rt_compile_module(HOT <source>... WARM <source>... COLD <source>...
+#                        [INCLUDE_DIRECTORIES <folder>...] [LIBRARIES <library>...])
+#
+# The last two are for the model's external functions.
+
+option(OM2RT_NATIVE "Use all instructions of this machine's processor" ON)
+option(OM2RT_COMPILE_SUPPORT "Compile the support library with the module's flags" OFF)
+
+function(om2rt_compile_module)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "HOT;WARM;COLD;INCLUDE_DIRECTORIES;LIBRARIES")
+  get_filename_component(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" DIRECTORY)
+
+  set(native "")
+  if(OM2RT_NATIVE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|aarch64")
+    set(native -march=native)
+  endif()
+  set_source_files_properties(${arg_HOT} PROPERTIES COMPILE_OPTIONS "-O2;${native}")
+  set_source_files_properties(${arg_WARM} PROPERTIES COMPILE_OPTIONS "-O1;${native}")
+  set_source_files_properties(${arg_COLD} PROPERTIES COMPILE_OPTIONS -O0)
+
+  add_library(module MODULE ${arg_HOT} ${arg_WARM} ${arg_COLD})
+  set(targets module)
+
+  set(support "${root}/lib/libom2rt_support.a")
+  if(OM2RT_COMPILE_SUPPORT OR NOT EXISTS "${support}")
+    file(GLOB sources "${root}/wrappers/support/*.c")
+    set(support "")
+    if(sources)
+      set(support om2rt_support)
+      add_library(om2rt_support STATIC ${sources})
+      target_compile_options(om2rt_support PRIVATE -O2)
+      list(APPEND targets om2rt_support)
+    endif()
+  endif()
+
+  foreach(target IN LISTS targets)
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    # Neither of the two floating-point options changes a value or hides a NaN.
+    target_compile_options(${target} PRIVATE -std=gnu99 -pipe -fvisibility=hidden
+      -fno-math-errno -fno-trapping-math -ffunction-sections -fdata-sections)
+    target_include_directories(${target} PRIVATE "${root}/wrappers/include" "${root}/wrappers")
+  endforeach()
+
+  # Users' code includes "ModelicaUtilities.h". Their own headers come first, so that none is
+  # hidden by a namesake in the support library.
+  target_include_directories(module PRIVATE ${arg_INCLUDE_DIRECTORIES})
+  target_compile_options(module PRIVATE "-idirafter${root}/wrappers/support"
+    "SHELL:-include \"${root}/cmake/module_export.h\"")
+
+  set_target_properties(module PROPERTIES PREFIX "" SUFFIX .so)
+  target_link_options(module PRIVATE
+    LINKER:--gc-sections LINKER:--as-needed LINKER:-z,now
+    "SHELL:-Xlinker \"--version-script=${root}/cmake/module.map\"")
+  # Clang leaves a sanitizer's runtime to the program that loads the module.
+  if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize" OR CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    target_link_options(module PRIVATE LINKER:--no-undefined)
+  endif()
+
+  if(arg_LIBRARIES)
+    # The support library comes first: its real-time versions of the standard library's functions
+    # stand in for the originals.
+    target_link_libraries(module PRIVATE -Wl,--allow-multiple-definition
+      -Wl,--start-group ${support} ${arg_LIBRARIES} -Wl,--end-group m)
+  else()
+    target_link_libraries(module PRIVATE ${support} m)
+  endif()
+endfunction()

@@ -1,0 +1,1 @@
+"""From Modelica sources to a compiled module, through a cache."""

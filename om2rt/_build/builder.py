@@ -1,0 +1,140 @@
+"""Building a module from Modelica sources, or finding it in the cache."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from om2rt import _system
+from om2rt._build import source as sources
+from om2rt._build.cache import Entry
+from om2rt._build.inputs import compiler_identity, files_under, stamp
+from om2rt._build.libraries import SearchPath
+from om2rt._build.options import Options
+from om2rt._build.output import owned_files, publish
+from om2rt._errors import Error
+from om2rt._toolchain import settings
+from om2rt._toolchain.omc import Omc, find_omc
+from om2rt._toolchain.settings import Progress
+
+if TYPE_CHECKING:
+    from om2rt._build.workspace import Workspace
+
+PathLike = str | os.PathLike[str]
+
+
+def build_module(
+    model: PathLike,
+    name: str | None = None,
+    *,
+    output: PathLike | None = None,
+    libraries: Iterable[PathLike] = (),
+    parameters: Mapping[str, object] | None = None,
+    freeze: bool = False,
+    keep: Iterable[str] = (),
+    optimise: bool = True,
+    progress: Progress | None = None,
+) -> Path:
+    """Return the folder of a module: `output`, or else one in the cache, which must not be changed.
+
+    `model` is a file, a package's folder or the name of a class in a library; `name` picks a class
+    in it. `progress` gets a line for each stage, and omc's warnings.
+    """
+    options = Options.of(parameters=parameters, freeze=freeze, keep=keep, optimise=optimise)
+    with Builder(libraries, progress) as builder:
+        return builder.build(model, name, options, output)
+
+
+class Builder:
+    """Builds modules one after another. omc keeps a library loaded while its models are built."""
+
+    def __init__(
+        self, libraries: Iterable[PathLike] = (), progress: Progress | None = None
+    ) -> None:
+        self._libraries = [libraries] if isinstance(libraries, str | os.PathLike) else [*libraries]
+        self._progress = progress
+        self._workspace: Workspace | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End omc. A later build starts it again."""
+        if self._workspace:
+            self._workspace.close()
+            self._workspace = None
+
+    def build(
+        self,
+        model: PathLike,
+        name: str | None = None,
+        options: Options | None = None,
+        output: PathLike | None = None,
+    ) -> Path:
+        """Build one module. See `build_module`."""
+        options = options or Options()
+        if output is not None and not os.fspath(output):
+            raise Error("The name of the output folder is empty.")
+        target = None if output is None else Path(os.path.realpath(os.path.expanduser(output)))
+        if target:
+            owned_files(target)  # refuse before the work, not after it
+        try:
+            module = self._cached(sources.resolve(model, name), options)
+        except OSError as error:
+            raise settings.storage_error(error) from None
+        if target:
+            publish(module, target)
+        return target or module
+
+    def _cached(self, source: sources.Source, options: Options) -> Path:
+        tools = compiler_identity()  # a missing compiler shows before omc is downloaded
+        omc = find_omc(self._progress)
+        search = SearchPath(self._libraries, source.beside, omc)
+        entry = Entry(
+            [
+                [source.file, source.root, source.name, source.library],
+                vars(options),
+                tools,
+                [(file, stamp(file).split()[:2]) for file in omc.files()],
+                _own_code(),
+            ]
+        )
+        if module := entry.find(search):
+            return module
+
+        from om2rt._build.pipeline import make_module
+
+        progress = self._progress or (lambda text: None)
+        with entry.building(progress) as scratch:
+            if module := entry.find(search):  # made while this one waited
+                return module
+            workspace = self._workspace_for(omc, source, search, progress)
+            module, inputs = make_module(workspace, source, options, scratch, progress)
+            return entry.store(module, inputs, workspace.lookups)
+
+    def _workspace_for(
+        self, omc: Omc, source: sources.Source, search: SearchPath, progress: Progress
+    ) -> Workspace:
+        from om2rt._build.workspace import Workspace
+
+        if not self._workspace or not self._workspace.serves(omc, source, search):
+            self.close()
+            self._workspace = Workspace(omc, source, search, progress)
+        return self._workspace
+
+
+def _own_code() -> list[object]:
+    """Return the state of the parts of om2rt that shape a module."""
+    package, c = Path(__file__).parent.parent, _system.c_sources()
+    folders = [package / name for name in ("_build", "_toolchain", "_translate")]
+    folders += [c / name for name in ("cmake", "lib", "wrappers/include", "wrappers/support")]
+    files = [
+        *sorted(package.glob("_*.py")),
+        *(f for folder in folders for f in files_under(folder)),
+    ]
+    return [(file, stamp(file).split()[:2]) for file in files]

@@ -1,0 +1,60 @@
+"""The choices that shape a module."""
+
+from __future__ import annotations
+
+import numbers
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from om2rt._errors import Error
+
+Scalar = bool | int | float | str
+Value = Scalar | list["Value"]
+
+MOST_DIMENSIONS = 16
+
+
+@dataclass(frozen=True)
+class Options:
+    """All are JSON values, and part of the cache's key."""
+
+    parameters: dict[str, Value] = field(default_factory=dict)  # applied as modifiers
+    freeze: bool = False
+    keep: tuple[str, ...] = ()
+    optimise: bool = True
+
+    @staticmethod
+    def of(
+        *,
+        parameters: Mapping[str, object] | None = None,
+        freeze: bool = False,
+        keep: Iterable[str] = (),
+        optimise: bool = True,
+    ) -> Options:
+        """Take options as users give them, with NumPy's values or a lone pattern."""
+        if not isinstance(parameters, Mapping | None):
+            raise Error("parameters must map names to values, as in {'k': 2}.")
+        return Options(
+            {str(name): _plain(name, value, 0) for name, value in (parameters or {}).items()},
+            bool(freeze),
+            (keep,) if isinstance(keep, str) else tuple(keep),
+            bool(optimise),
+        )
+
+
+def _plain(name: str, value: object, depth: int) -> Value:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, numbers.Real):
+        return float(value)
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, Sequence) and not isinstance(value, bytes) and depth < MOST_DIMENSIONS:
+        return [_plain(name, item, depth + 1) for item in value]
+    raise Error(
+        f"The value of {name} must be a number, a Boolean, text, or an array of these with at "
+        f"most {MOST_DIMENSIONS} dimensions."
+    )

@@ -1,0 +1,117 @@
+"""The stages of one build: omc, the translator and the C compiler."""
+
+from __future__ import annotations
+
+import html
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from om2rt import _description
+from om2rt._build import modifiers, project
+from om2rt._build.classes import choose_class
+from om2rt._build.externals import find_externals
+from om2rt._build.inputs import Inputs
+from om2rt._build.options import Options
+from om2rt._build.output import write_manifest
+from om2rt._build.resources import copy_resources
+from om2rt._build.source import Source
+from om2rt._build.workspace import Workspace
+from om2rt._errors import Error
+from om2rt._toolchain.session import Message, quote
+from om2rt._toolchain.settings import Progress
+from om2rt._toolchain.tools import find_compiler
+from om2rt._translate.request import OMC_FLAGS, PREFIX, Request
+
+LOG = "build.log"
+_MOST_WARNINGS = 10
+
+
+def make_module(
+    workspace: Workspace, source: Source, options: Options, scratch: Path, progress: Progress
+) -> tuple[Path, Inputs]:
+    """Build a module in `scratch`. Return its folder and the files that went into it."""
+    from om2rt._translate.translator import translate
+
+    generated, module = scratch / "omc", scratch / "module"
+    name = choose_class(workspace, source)
+    progress(f"Translating {name}")
+    messages = generate(workspace, name, options, generated)
+    _report(messages, progress)
+
+    inputs = Inputs()
+    inputs.update(workspace.inputs)
+    compiler = find_compiler()
+    externals = find_externals(generated, workspace.session.omc, compiler, inputs)
+    module.mkdir()
+    roots = (library.file.parent for library in workspace.libraries.values())
+    copy_resources(generated, module, roots, inputs)
+
+    progress(f"Optimising {name}")
+    request = Request(generated, compiler, options.freeze, options.keep, options.optimise)
+    translation = translate(request)
+    _check_start_values(translation.description, options)
+
+    progress(f"Compiling {name}")
+    project.write_project(module / "src", translation, externals)
+    project.compile_project(
+        module / "src", scratch / "build", module / project.LIBRARY, name, progress
+    )
+    text = _description.dumps(translation.description)
+    (module / _description.FILE_NAME).write_text(text, encoding="utf-8")
+    (module / LOG).write_text("".join(f"{m}\n" for m in messages), "utf-8", errors="replace")
+    write_manifest(module)
+    return module, inputs
+
+
+def generate(workspace: Workspace, name: str, options: Options, folder: Path) -> list[Message]:
+    """Have omc write a model's C into a new folder. Return all that it had to say."""
+    folder.mkdir()
+    workspace.call(f"setCommandLineOptions({quote(' '.join(OMC_FLAGS))})")
+    target = modifiers.apply(workspace, name, options.parameters) if options.parameters else name
+    workspace.call(f"cd({quote(folder)})")
+    reply = workspace.elaborate(f"translateModel({target}, fileNamePrefix={quote(PREFIX)})")
+    workspace.call(f"cd({quote(workspace.session.folder)})")
+    if not reply.ok or not (folder / f"{PREFIX}_init.xml").exists():
+        values = " with the given values" if options.parameters else ""
+        error = workspace.failure(f"Cannot translate {name}{values}", reply)
+        raise Error(str(error).replace(f"{modifiers.PACKAGE}.", ""))
+    renames = dict(workspace.mirrors)
+    if options.parameters:
+        renames[f"{modifiers.PACKAGE}."] = ""
+    _rename(folder, renames)
+    return [*workspace.notices(), *reply.messages]
+
+
+def _rename(folder: Path, renames: Mapping[str, str]) -> None:
+    """Put the user's own names and paths in place of the stand-ins that omc was given."""
+    for file in folder.iterdir() if renames else ():
+        if file.suffix == ".bin":
+            continue
+        old = data = file.read_bytes()
+        for stand_in, real in renames.items():
+            escaped = html.escape(real) if file.suffix == ".xml" else quote(real)[1:-1]
+            data = data.replace(os.fsencode(stand_in), os.fsencode(escaped))
+        if data != old:
+            file.write_bytes(data)
+
+
+def _report(messages: list[Message], progress: Progress) -> None:
+    warnings = [message for message in messages if message.level != "note"]
+    for message in warnings[:_MOST_WARNINGS]:
+        # omc also gives errors from which it has recovered.
+        first = Message("warning", message.text, message.file, message.line, message.column)
+        progress(str(first)[:1000])
+    if len(warnings) > _MOST_WARNINGS:
+        progress(f"warning: {len(warnings) - _MOST_WARNINGS} more are in the module's {LOG}")
+
+
+def _check_start_values(description: _description.Description, options: Options) -> None:
+    """Refuse a value that became the start value of a variable which does not start from it."""
+    names = {name.replace(" ", "") for name in options.parameters if "'" not in name}
+    names |= options.parameters.keys()
+    for variable in description.variables if names else ():
+        named = variable.name in names or variable.name.rpartition("[")[0] in names
+        has_effect = variable.settable != "never" or variable._rebuild_helps or variable.fixed
+        if named and variable.kind != "parameter" and not has_effect:
+            raise Error(f"{variable.name} cannot be set: {variable._why_not}")

@@ -1,0 +1,97 @@
+"""A module's `src/` folder, which is a CMake project, and its compilation."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from om2rt import _system
+from om2rt._build import cmake
+from om2rt._build.externals import Externals
+from om2rt._errors import Error
+from om2rt._toolchain import settings
+from om2rt._toolchain.settings import Progress
+from om2rt._translate.request import Translation
+
+LIBRARY = "module.so"
+
+
+def _quote(value: str | Path) -> str:
+    if re.search(r'[;"\\\n]|\$<', str(value)):
+        raise Error(f'CMake cannot use {value}, which has one of ; " \\ $< in it. Rename it.')
+    return '"' + str(value).replace("$", "\\$") + '"'
+
+
+def _section(keyword: str, values: Iterable[str | Path]) -> str:
+    lines = "".join(f"\n    {_quote(value)}" for value in values)
+    return lines and f"\n  {keyword}{lines}"
+
+
+def write_project(folder: Path, translation: Translation, externals: Externals) -> None:
+    """Write a module's C, and a CMakeLists.txt that builds it."""
+    folder.mkdir()
+    for name, text in translation.files.items():
+        (folder / name).write_bytes(text.encode(errors="surrogateescape"))
+    sections = {
+        "HOT": translation.hot,
+        "WARM": translation.warm,
+        "COLD": translation.cold,
+        "INCLUDE_DIRECTORIES": list(map(str, externals.include_folders)),
+        "LIBRARIES": externals.libraries,
+    }
+    text = f"""\
+# Written by om2rt. To build {LIBRARY} again:  cmake -B build && cmake --build build
+cmake_minimum_required(VERSION 3.20)
+project(om2rt_module LANGUAGES C)
+
+set(OM2RT_ROOT {_quote(_system.c_sources())} CACHE PATH "The folder of om2rt's C sources")
+include("${{OM2RT_ROOT}}/cmake/module.cmake")
+
+om2rt_compile_module({"".join(_section(*item) for item in sections.items())})
+"""
+    (folder / "CMakeLists.txt").write_bytes(text.encode(errors="surrogateescape"))
+
+
+def compile_project(
+    source: Path, scratch: Path, target: Path, name: str, progress: Progress
+) -> None:
+    """Compile a module's project in `scratch`, and move the library to `target`."""
+    definitions = {
+        "OM2RT_COMPILE_SUPPORT": "ON" if settings.words("cflags") else "OFF",
+        # CMake's trial compilations would take longer than a small model does.
+        "CMAKE_C_COMPILER_FORCED": "ON",
+    }
+    try:
+        cmake.build(name, source, scratch, definitions, progress)
+    except cmake.BuildError as error:
+        raise Error(_explain(name, error.output.replace(f"{source}/", "src/"))) from None
+    shutil.move(scratch / LIBRARY, target)
+
+
+def _explain(name: str, output: str) -> str:
+    undefined = sorted({*re.findall(r"undefined (?:reference to [`']|symbol: )(\w+)", output)})
+    if missing := re.findall(r"(?:cannot find|unable to find library) -l([^\s:]+)", output):
+        return (
+            f"{name} needs the C library {', '.join(missing)}, which was not found. Put it into "
+            "Resources/Library of its Modelica library, or give the external function a "
+            "LibraryDirectory annotation."
+        )
+    if undefined:
+        return (
+            f"{name} calls the C function {', '.join(undefined)}, which nothing defines. Give the "
+            "external function an Include annotation with its source, or a Library annotation."
+        )
+    if "recompile with -fPIC" in output:
+        advice = "A module is a shared library, so its C libraries must be compiled with -fPIC."
+    elif re.search(r"No such file or directory|file not found", output):
+        advice = (
+            "Put included files into Resources/Include, or give an IncludeDirectory annotation."
+        )
+    else:
+        advice = (
+            "If this is about the model's external C, correct that. Otherwise run "
+            "`om2rt doctor`, and if all is well there, report it as a fault of om2rt."
+        )
+    return f"Cannot compile {name}:\n{output}\n{advice}"

@@ -1,0 +1,1 @@
+"""Finding, installing and driving omc, the C tools and SUNDIALS."""
