@@ -1,5 +1,48 @@
 """om2rt turns a Modelica model into a small, fast, self-contained real-time module."""
 
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING
+
 from om2rt._errors import Error, ModelWarning
 
-__all__ = ["Error", "ModelWarning"]
+if TYPE_CHECKING:
+    from om2rt._description import Variable
+    from om2rt._simulation.instance import Instance, Snapshot
+    from om2rt._simulation.model import Model, build, load
+    from om2rt._simulation.result import Interrupted, Result, SimulationError
+
+__all__ = [
+    "Error",
+    "Instance",
+    "Interrupted",
+    "Model",
+    "ModelWarning",
+    "Result",
+    "SimulationError",
+    "Snapshot",
+    "Variable",
+    "build",
+    "load",
+]
+
+# These are imported on first use, so that a command which needs no NumPy starts without it.
+_HOMES = {
+    "om2rt._description": ("Variable",),
+    "om2rt._simulation.instance": ("Instance", "Snapshot"),
+    "om2rt._simulation.model": ("Model", "build", "load"),
+    "om2rt._simulation.result": ("Interrupted", "Result", "SimulationError"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(importlib.import_module(home), name)
+                return globals()[name]
+        raise AttributeError(f"module 'om2rt' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,1 @@
+"""Loading built models and running them: the Python side of the instance."""

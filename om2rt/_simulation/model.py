@@ -1,0 +1,198 @@
+"""A built model, and the ways to get one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from om2rt._description import FILE_NAME, Description, Experiment, Variable
+from om2rt._errors import Error
+from om2rt._simulation import inputs as given_inputs
+from om2rt._simulation import run, settings, values
+from om2rt._simulation.inputs import InputSpec
+from om2rt._simulation.instance import Instance
+from om2rt._simulation.module import LIBRARY_NAME, Module
+from om2rt._simulation.result import Result
+from om2rt._simulation.settings import Time
+
+StrPath = str | os.PathLike[str]
+
+
+class Model:
+    """A built model, from `om2rt.build` or `om2rt.load`. It is constant, so threads can share it."""
+
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._description: Description = module.description
+        self.name: str = module.description.name
+        self.description: str = module.description.description
+        self.path: Path = module.folder
+        self.experiment: Experiment = module.description.experiment
+        self.variables: Mapping[str, Variable] = MappingProxyType(module.names)
+
+    def __repr__(self) -> str:
+        return f"<om2rt.Model {self.name} in {self.path}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return load, (self.path,)
+
+    def instantiate(
+        self,
+        *,
+        solver: str | None = None,
+        step: Time | None = None,
+        tolerance: float | None = None,
+        start: Time | None = None,
+        parameters: Mapping[str, Any] | None = None,
+        inputs: InputSpec | None = None,
+        max_events: int = settings.MAX_EVENTS,
+        arena: int = settings.ARENA,
+    ) -> Instance:
+        """Return an initialised instance, to be stepped by the caller."""
+        chosen = settings.resolve(
+            self.experiment, solver, start, step, tolerance, max_events, arena
+        )
+        sim = Instance(self._module, chosen, given_inputs.read(self._module, inputs))
+        sim._begin(sim._plan(parameters))
+        return sim
+
+    def simulate(
+        self,
+        *,
+        start: Time | None = None,
+        stop: Time | None = None,
+        interval: Time | None = None,
+        solver: str | None = None,
+        step: Time | None = None,
+        tolerance: float | None = None,
+        parameters: Mapping[str, Any] | None = None,
+        inputs: InputSpec | None = None,
+        record: str | Iterable[str] | None = None,
+        progress: Callable[[float], object] | None = None,
+        max_events: int = settings.MAX_EVENTS,
+        arena: int = settings.ARENA,
+    ) -> Result:
+        """Run the model from `start` to `stop`, and return its variables over time.
+
+        `inputs` maps names to constants or to pairs (times, values), or is a CSV file. `record`
+        has patterns of names. `progress` is called now and then with the simulated time.
+        """
+        chosen = settings.resolve(
+            self.experiment, solver, start, step, tolerance, max_events, arena
+        )
+        plan = run.plan(self.experiment, chosen, step is not None, stop, interval)
+        checked = given_inputs.read(self._module, inputs)
+        return run.simulate(self._module, plan, parameters, checked, record, progress)
+
+
+def load(folder: StrPath) -> Model:
+    """Load the module that a build has left in a folder."""
+    path = _path(folder)
+    if path.suffix == ".mo" and os.path.isfile(path):
+        raise Error(f"{path} is a source, not a built module. Use om2rt.build for it.")
+    return Model(Module(path.absolute()))
+
+
+def build(
+    model: StrPath,
+    name: str | None = None,
+    *,
+    output: StrPath | None = None,
+    libraries: Sequence[StrPath] = (),
+    parameters: Mapping[str, Any] | None = None,
+    freeze: bool = False,
+    keep: Sequence[str] = (),
+) -> Model:
+    """Build a .mo file, a package folder or a library's class, or take it from the cache.
+
+    `name` is the class, where the source has several. `parameters` are built in as modifiers.
+    With `freeze`, only the parameters that match a pattern in `keep` can be set afterwards.
+    """
+    return open_model(
+        model,
+        name,
+        output=output,
+        libraries=libraries,
+        parameters=parameters,
+        freeze=freeze,
+        keep=keep,
+    )
+
+
+def open_model(
+    model: StrPath,
+    name: str | None = None,
+    *,
+    output: StrPath | None = None,
+    libraries: Sequence[StrPath] = (),
+    parameters: Mapping[str, Any] | None = None,
+    freeze: bool = False,
+    keep: Sequence[str] = (),
+    optimise: bool = True,
+    progress: Callable[[str], None] | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Model:
+    """Build a source, or load a built module's folder.
+
+    `overrides` are the `parameters` that the model is going to be run with. A source is built
+    again with those that only a build can change, and the model then accepts them all.
+    """
+    folder = _path(model)
+    modifiers = dict(values.check_mapping(parameters, "parameters"))
+    if all(os.path.isfile(folder / file) for file in (FILE_NAME, LIBRARY_NAME)):
+        loaded = load(folder)
+        if modifiers or freeze or keep or output is not None:
+            raise Error(f"{folder} is built already. To build it differently, name its source.")
+        if name is not None and not f".{loaded.name}".endswith(f".{name}"):
+            raise Error(f"{folder} holds {loaded.name}, not {name}. Leave the class out.")
+        return loaded
+
+    from om2rt._build.builder import build_module
+
+    while True:
+        built = load(
+            build_module(
+                model,
+                name,
+                output=output,
+                libraries=[libraries] if isinstance(libraries, str | os.PathLike) else libraries,
+                parameters=modifiers or None,
+                freeze=freeze,
+                keep=[keep] if isinstance(keep, str) else keep,
+                optimise=optimise,
+                progress=progress,
+            )
+        )
+        built._module.modifiers = modifiers
+        more = {
+            key: value
+            for key, value in (overrides or {}).items()
+            if key not in modifiers and _needs_build(built._module, key, value)
+        }
+        if not more:
+            return built
+        modifiers = modifiers | more
+
+
+def _needs_build(module: Module, name: str, value: object) -> bool:
+    found = module.names.find(name)
+    if found is None:
+        return False
+    shape = np.array(value, dtype=object).shape
+    resized = len(shape) == len(found.shape) and shape != found.shape
+    return any(
+        (variable.settable == "never" and variable._rebuild_helps)
+        or (resized and variable.kind == "parameter")
+        for variable in found.variables
+    )
+
+
+def _path(model: object) -> Path:
+    if not isinstance(model, str | os.PathLike) or "\0" in str(model):
+        raise Error(f"A model is given by a path or a class name, not by {model!r:.60}.")
+    return Path(model)

@@ -1,0 +1,99 @@
+"""A built module in memory: its code, and the slots through which its variables are reached."""
+
+from __future__ import annotations
+
+import os
+import struct
+import threading
+from pathlib import Path
+
+from om2rt import _core, _description
+from om2rt._description import Variable
+from om2rt._errors import Error
+from om2rt._simulation.names import Names
+
+LIBRARY_NAME = "module.so"
+
+# The enumerations of instance.h.
+_TYPES = {"Real": 0, "Integer": 1, "Enumeration": 1, "Boolean": 2, "String": 3}
+_STAGES = {"held": 0, "state": 1, "outputs": 2, "variables": 3}
+
+_lock = threading.Lock()
+_files_seen: dict[Path, list[tuple[int, ...]]] = {}
+
+
+class Module:
+    """The constant part of a model, which all of its instances share."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.description = _description.read(folder)
+        self.names = Names.of(self.description.variables)
+        self.code = _load(folder / LIBRARY_NAME)
+        self.modifiers: dict[str, object] = {}  # what this process built it with
+        if self.code.fingerprint != self.description.fingerprint:
+            raise Error(f"The files in {folder} are from different builds. Build the model again.")
+
+    def target(self, variable: Variable) -> Variable:
+        """Return the variable whose storage this one uses: itself, unless it is an alias."""
+        return self.names.get(variable.alias_of or variable.name, variable)
+
+    def slot(self, variable: Variable) -> _core.Slot:
+        """Return where a variable is during a run."""
+        storage = variable._storage
+        kind = self.target(variable).kind
+        return self.code.slot(
+            storage.state if storage.stage == "state" else storage.offset,
+            _TYPES[variable.type],
+            _STAGES[storage.stage],
+            variable.negated,
+            kind == "parameter",
+            kind == "input" and variable.settable == "always" and variable.type != "Enumeration",
+        )
+
+    def start_slot(self, variable: Variable) -> _core.Slot:
+        """Return where a variable's value is put before initialisation."""
+        return self.code.slot(
+            variable._storage.start_offset,
+            _TYPES[variable.type],
+            _STAGES["held"],
+            variable.negated,
+            self.target(variable).kind != "input",
+            False,
+        )
+
+
+def _load(path: Path) -> _core.Module:
+    try:
+        with path.open("rb") as file:
+            header, status = file.read(64), os.fstat(file.fileno())
+        # The loader maps a file that is cut short, and the first use of it ends the process.
+        if len(header) < 64 or status.st_size < _elf_size(header):
+            raise OSError("the file is incomplete")
+        return _core.Module(_fresh_spelling(path, status))
+    except OSError as error:
+        reason = error.strerror or str(error).rpartition(f"{LIBRARY_NAME}: ")[2]
+        raise Error(f"Cannot load {path}: {reason}. Build the model again.") from None
+
+
+def _elf_size(header: bytes) -> int:
+    """Return where the section table ends in a 64-bit ELF file, and zero for other files."""
+    if not header.startswith(b"\x7fELF\x02"):
+        return 0
+    table, entry_size, entries = struct.unpack_from("=Q10xHH", header, 40)
+    return int(table + entry_size * entries)
+
+
+def _fresh_spelling(path: Path, status: os.stat_result) -> bytes:
+    """Spell a path anew for each file that has been there.
+
+    The loader goes by the spelling, and would answer a rebuilt module with the old one.
+    """
+    identity = (status.st_dev, status.st_ino)
+    with _lock:
+        seen = _files_seen.setdefault(path, [])
+        if identity not in seen:
+            seen.append(identity)
+        digits = f"{seen.index(identity):b}"
+    detour = "".join("./" if digit == "0" else ".//" for digit in digits)
+    return os.fsencode(f"{path.parent}/{detour}{path.name}")

@@ -1,0 +1,156 @@
+"""A whole run, from initialisation to the result."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from om2rt import _core, _patterns
+from om2rt._description import Experiment, Storage, Variable
+from om2rt._errors import Error
+from om2rt._simulation.inputs import Inputs
+from om2rt._simulation.instance import Instance
+from om2rt._simulation.module import Module
+from om2rt._simulation.names import Names
+from om2rt._simulation.result import Interrupted, Result, SimulationError
+from om2rt._simulation.settings import Settings, Time, default_interval, length
+from om2rt._times import seconds
+
+RESULT_LIMIT = 4 << 30  # bytes
+_LONGEST_DEFAULT_STEP = 1e-3
+_MOST_DEFAULT_ROWS = 10**6
+_CELL = 8
+_SMALLER = "Record fewer variables, or choose a longer interval."
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The settings of a run's instance, and the times of its rows."""
+
+    settings: Settings
+    stop: float
+    interval: float
+
+
+def plan(
+    experiment: Experiment,
+    settings: Settings,
+    step_given: bool,
+    stop: Time | None,
+    interval: Time | None,
+) -> Plan:
+    """Fill in the stop time, the interval and the step, so that they fit each other."""
+    end = experiment.stop if stop is None else seconds(stop, "stop")
+    if end < settings.start:
+        raise Error(f"The stop time {end} is before the start time {settings.start}. Set stop.")
+    step, fixed = settings.step, settings.solver.fixed_step
+    if interval is not None:
+        spacing = length(interval, "interval")
+    elif step_given and not fixed:
+        spacing = step
+    else:
+        spacing = default_interval(experiment)
+        while end - settings.start > spacing * _MOST_DEFAULT_ROWS:
+            spacing *= 10
+        if step_given:
+            spacing = step * max(1.0, float(np.rint(spacing / step)))
+    if not step_given:
+        parts = np.ceil(spacing / _LONGEST_DEFAULT_STEP * (1 - 1e-12)) if fixed else 1
+        step = spacing / float(parts)
+    return Plan(dataclasses.replace(settings, step=step), end, spacing)
+
+
+def simulate(
+    module: Module,
+    plan: Plan,
+    parameters: Mapping[str, Any] | None,
+    inputs: Inputs,
+    record: str | Iterable[str] | None,
+    progress: Callable[[float], object] | None,
+) -> Result:
+    """Run a model and return the result."""
+    if progress is not None and not callable(progress):
+        raise Error(f"progress must be a function of the simulated time, not {progress!r:.60}.")
+    recorded = Names.of(_chosen(module, record))
+    columns, slots = _columns(module, recorded.values())
+    width = len(slots) + 1
+    count = (plan.stop - plan.settings.start) / plan.interval + 2
+    if count * width * _CELL > RESULT_LIMIT:
+        raise Error(
+            f"A result of {count:.3g} rows and {width} columns is over the limit of "
+            f"{RESULT_LIMIT >> 30} GiB. {_SMALLER}"
+        )
+
+    sim = Instance(module, plan.settings, inputs)
+    origin = sim._plan(parameters)
+    rows = bytearray()
+    began = time.perf_counter()
+
+    def result() -> Result:
+        statistics = {**sim.statistics, "seconds": time.perf_counter() - began}
+        table = np.frombuffer(rows, dtype=np.float64).reshape(-1, width)
+        context = sim._context()
+        return Result(recorded, module.names, table, columns, context, statistics, sim.terminated)
+
+    failure: SimulationError | Interrupted
+    try:
+        sim._begin(origin)
+        size = math.ceil(count) * width * _CELL
+        sim._run(plan.stop, plan.interval, slots, rows, size, RESULT_LIMIT, progress)
+        if progress:
+            progress(sim.time)
+        return result()
+    except Error as error:
+        failure = SimulationError(str(error))
+    except MemoryError:
+        failure = SimulationError(
+            f"At time {sim.time:.9g}, after {sim.statistics['events']} events, the result outgrew "
+            f"the free memory or the limit of {RESULT_LIMIT >> 30} GiB. {_SMALLER}"
+        )
+    except KeyboardInterrupt:
+        failure = Interrupted(f"The run was interrupted at time {sim.time:.9g}.")
+    failure.result = result()
+    raise failure
+
+
+def _chosen(module: Module, record: str | Iterable[str] | None) -> list[Variable]:
+    numeric = {name: v for name, v in module.names.items() if v.type != "String"}
+    if record is None:
+        return [variable for variable in numeric.values() if not variable.protected]
+    patterns = (
+        list(record) if isinstance(record, Iterable) and not isinstance(record, str) else [record]
+    )
+    names: list[str] = []
+    for pattern in patterns:
+        if not isinstance(pattern, str):
+            raise Error(f'record takes patterns such as "body.*", not {pattern!r:.60}.')
+        found = module.names.find(pattern)
+        if found and found.variables[0].type == "String":
+            raise Error(f"{pattern} is a String, and results hold numbers. Read it on an instance.")
+        if found:
+            names += [variable.name for variable in found.variables]
+        elif pattern != "time":
+            names += _patterns.select([pattern], numeric)
+    return [numeric[name] for name in names]
+
+
+def _columns(
+    module: Module, variables: Iterable[Variable]
+) -> tuple[dict[str, int], tuple[_core.Slot, ...]]:
+    """Give a column to each stored value but the parameters. Aliases share their target's."""
+    by_storage: dict[Storage, int] = {}
+    columns, slots = {}, []
+    for variable in variables:
+        if module.target(variable).kind == "parameter" and variable._storage.stage == "held":
+            continue
+        if variable._storage not in by_storage:
+            slots.append(module.slot(variable))
+            by_storage[variable._storage] = len(slots)
+        columns[variable.name] = by_storage[variable._storage]
+    return columns, tuple(slots)

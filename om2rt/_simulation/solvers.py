@@ -1,0 +1,61 @@
+"""The solvers that a run can choose from."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass
+
+from om2rt import _core
+from om2rt._errors import Error, nearest
+
+
+@dataclass(frozen=True)
+class Solver:
+    """What is known of a solver without loading it."""
+
+    name: str
+    fixed_step: bool
+    stiff: bool
+    order: int  # the highest, if it varies
+    plugin: bool = False
+
+
+SOLVERS = {
+    solver.name: solver
+    for solver in (
+        Solver("euler", fixed_step=True, stiff=False, order=1),
+        Solver("rk4", fixed_step=True, stiff=False, order=4),
+        Solver("dassl", fixed_step=False, stiff=True, order=5),
+        Solver("cvode", fixed_step=False, stiff=True, order=5, plugin=True),
+        Solver("ida", fixed_step=False, stiff=True, order=5, plugin=True),
+    )
+}
+DEFAULT = "dassl"
+
+
+def find(name: str | None) -> Solver:
+    """Return the solver of that name, or the default one."""
+    key = DEFAULT if name is None else str(name)
+    if key not in SOLVERS:
+        raise Error(
+            f"There is no solver {key[:60]}.{nearest(key, SOLVERS)} "
+            f"The solvers are {', '.join(SOLVERS)}."
+        )
+    return SOLVERS[key]
+
+
+@functools.cache
+def code_of(solver: Solver) -> _core.Solver:
+    """Load a solver, after building it if it is a plug-in that has not been used before."""
+    if not solver.plugin:
+        return _core.Solver(solver.name)
+    from om2rt._simulation.plugins import solver_library
+
+    library = solver_library(solver.name)
+    try:
+        return _core.Solver(solver.name, bytes(library))
+    except OSError as error:
+        raise Error(
+            f"Cannot load the solver {solver.name}: {error}. Delete {library.parent} to have it "
+            f"built again, or use {DEFAULT}."
+        ) from None

@@ -1,0 +1,149 @@
+"""Checking the values that users give to variables."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import numbers
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from om2rt._description import Variable
+from om2rt._errors import Error
+from om2rt._simulation.module import Module
+
+Value = float | int | bool | bytes
+Assignment = tuple[Variable, Value]
+
+DTYPES: dict[str, Any] = {
+    "Real": np.float64,
+    "Integer": np.int64,
+    "Enumeration": np.int64,
+    "Boolean": np.bool_,
+    "String": np.str_,
+}
+
+
+def check_mapping(values: object, what: str) -> Mapping[str, object]:
+    """Return a mapping of names to values, which is empty for None."""
+    if values is None:
+        return {}
+    if not isinstance(values, Mapping):
+        raise Error(f'{what} must map names to values, as in {{"k": 2}}, not be {values!r:.60}.')
+    return values
+
+
+def assignments(module: Module, name: str, value: object) -> list[Assignment]:
+    """Return the scalars that a name stands for, each with its checked value."""
+    variables, shape = module.names.select(name)
+    for variable in variables:
+        check_settable(module, variable)
+    if not shape:
+        return [(variables[0], convert(module, variables[0], value))]
+    try:
+        array = np.array(value, dtype=object)
+    except ValueError:
+        array = np.empty(0)
+    if array.shape != shape:
+        given = f"one of shape {array.shape}" if array.shape else f"{value!r:.60}"
+        raise Error(f"{name} takes an array of shape {shape}, not {given}.")
+    return [(v, convert(module, v, item)) for v, item in zip(variables, array.flat, strict=True)]
+
+
+def start_values(module: Module, parameters: object) -> list[Assignment]:
+    """Check the parameters and start values that an instance is to be initialised with."""
+    checked = []
+    for name, value in check_mapping(parameters, "parameters").items():
+        if name not in module.modifiers or not np.array_equal(
+            np.array(value, dtype=object), np.array(module.modifiers[name], dtype=object)
+        ):
+            checked += assignments(module, name, value)
+    for variable, _ in checked:
+        check_has_start(variable)
+    return checked
+
+
+def check_has_start(variable: Variable) -> None:
+    """Refuse a variable whose start value would have no effect."""
+    if variable._storage.start_offset < 0:
+        raise Error(
+            f"The start value of {variable.name} cannot be set: the initial equations determine "
+            "it. Set the parameters that they use, or write the variable on an instance."
+        )
+
+
+def check_settable(module: Module, variable: Variable) -> None:
+    """Refuse a variable that no write can change, and say how to get the change."""
+    if variable.settable != "never":
+        return
+    name = variable.name
+    reason = (variable._why_not or "the model's equations determine it").rstrip(".")
+    if variable._rebuild_helps:
+        advice = (
+            f" Build the model with the value: `om2rt build MODEL --set {name}=VALUE`, or "
+            f"om2rt.build(MODEL, parameters={{{name!r}: VALUE}})."
+        )
+    elif variable._why_not:
+        advice = ""
+    else:
+        advice = " Set the parameters or inputs that it depends on."
+    raise Error(f"{name} cannot be set: {reason}.{advice}")
+
+
+def convert(module: Module, variable: Variable, value: object) -> Value:
+    """Return a value in the form that the variable's type has in C, without changing it."""
+    if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if variable.type == "String":
+        return _text(module, variable, value)
+    number = math.nan
+    if isinstance(value, numbers.Real):
+        with contextlib.suppress(OverflowError):
+            number = float(value)
+
+    if variable.type == "Boolean":
+        if number in (0, 1):
+            return bool(number)
+        wanted = "true or false"
+    elif variable.type == "Real":
+        if math.isfinite(number) and not isinstance(value, bool):
+            return number
+        wanted = "a finite number"
+    else:
+        low, high = integer_range(variable)
+        if number.is_integer() and not isinstance(value, bool):
+            whole = value if isinstance(value, int) else int(number)
+            if low <= whole <= high:
+                return whole
+        wanted = "a whole number " + (f"from 1 to {high}" if high < 2**63 - 1 else "of 64 bits")
+    raise Error(f"{variable.name} is {_kind(variable)}: it takes {wanted}, not {value!r:.60}.")
+
+
+def integer_range(variable: Variable) -> tuple[int, int]:
+    """Return the least and the greatest value of an Integer or an enumeration."""
+    if variable.type == "Enumeration":
+        return 1, int(variable.max or 2**63 - 1)
+    return -(2**63) + 1, 2**63 - 1
+
+
+def _kind(variable: Variable) -> str:
+    return {"Integer": "an Integer", "Enumeration": "an enumeration"}.get(
+        variable.type, f"a {variable.type}"
+    )
+
+
+def _text(module: Module, variable: Variable, value: object) -> bytes:
+    if not isinstance(value, str) or "\0" in value:
+        raise Error(f"{variable.name} is a String: it takes text, not {value!r:.60}.")
+    try:
+        text = value.encode(errors="surrogateescape")
+    except UnicodeError:
+        raise Error(f"The text for {variable.name} is not valid Unicode. Type it again.") from None
+    if len(text) >= module.code.string_size:
+        raise Error(
+            f"{variable.name} holds at most {module.code.string_size - 1} bytes of UTF-8, and the "
+            f"text has {len(text)}. Shorten it, or build the model with it."
+        )
+    return text

@@ -1,0 +1,81 @@
+/* Snapshots: a signature, the context, and the pieces of the instance that change. */
+#include "instance_impl.h"
+
+typedef struct piece {
+  const void *at;
+  size_t size;
+} piece;
+
+enum { PIECE_COUNT = 13 };
+
+static bool is_opaque(const om2rt_instance *sim) { return sim->solver.flags & OM2RT_SOLVER_OPAQUE; }
+
+static void list_pieces(const om2rt_instance *sim, piece *pieces) {
+  const size_t states = sim->model.state_count * sizeof(double);
+  const piece list[PIECE_COUNT] = {
+      {&sim->now, sizeof sim->now},
+      {sim->x, states},
+      {sim->dx, states},
+      {sim->g, sim->model.indicator_count * sizeof(double)},
+      {sim->x0, states},
+      {sim->x1, states},
+      {&sim->span.t0, sizeof(double)},
+      {&sim->span.t1, sizeof(double)},
+      {&sim->problem.longest_step, sizeof(double)},
+      {&sim->report.event_iterations, sizeof(uint64_t)},
+      {&sim->report.loop_fallbacks, sizeof(uint64_t)},
+      {sim->ending, sizeof sim->ending},
+      {sim->solver_memory, is_opaque(sim) ? 0 : sim->solver_size},
+  };
+  memcpy(pieces, list, sizeof list);
+}
+
+/* Stands for all that two instances must have in common to exchange snapshots. */
+static uint64_t signature(const om2rt_instance *sim) {
+  const om2rt_settings *s = &sim->settings;
+  const double numbers[] = {s->start + 0.0, s->step, s->tolerance, s->max_events,
+                            (double)s->table_count};
+  uint64_t hash = om2rt_hash(OM2RT_HASH_SEED, numbers, sizeof numbers);
+  hash = om2rt_hash(hash, sim->model.fingerprint, strlen(sim->model.fingerprint) + 1);
+  return om2rt_hash(hash, sim->solver.name, strlen(sim->solver.name));
+}
+
+size_t om2rt_instance_snapshot_size(const om2rt_instance *sim) {
+  piece pieces[PIECE_COUNT];
+  list_pieces(sim, pieces);
+  size_t size = sizeof(uint64_t) + sim->model.context_size;
+  for (int i = 0; i < PIECE_COUNT; i++) size += pieces[i].size;
+  return size;
+}
+
+void om2rt_instance_snapshot(const om2rt_instance *sim, void *snapshot) {
+  const uint64_t mark = signature(sim);
+  char *to = snapshot;
+  memcpy(to, &mark, sizeof mark);
+  memcpy(to + sizeof mark, sim->context, sim->model.context_size);
+  to += sizeof mark + sim->model.context_size;
+
+  piece pieces[PIECE_COUNT];
+  list_pieces(sim, pieces);
+  for (int i = 0; i < PIECE_COUNT; to += pieces[i++].size) memcpy(to, pieces[i].at, pieces[i].size);
+}
+
+om2rt_status om2rt_instance_restore(om2rt_instance *sim, const void *snapshot, size_t size) {
+  const uint64_t mark = signature(sim), tuning = sim->now.tuning;
+  if (sim->now.phase == OM2RT_UNSTARTED) return om2rt_refuse_stopped(sim);
+  if (size != om2rt_instance_snapshot_size(sim) || memcmp(snapshot, &mark, sizeof mark))
+    return om2rt_refuse(sim, "The snapshot is of another module, or of other settings.");
+
+  const char *context = (const char *)snapshot + sizeof mark;
+  const char *from = context + sim->model.context_size;
+  piece pieces[PIECE_COUNT];
+  list_pieces(sim, pieces);
+  for (int i = 0; i < PIECE_COUNT; from += pieces[i++].size)
+    memcpy((void *)pieces[i].at, from, pieces[i].size);
+
+  if (is_opaque(sim)) {
+    sim->now.evaluated = false;
+    sim->now.restart_due = true;
+  }
+  return om2rt_adopt_context(sim, context, sim->now.tuning != tuning);
+}

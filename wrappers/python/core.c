@@ -1,0 +1,134 @@
+/* The extension itself, and its small types: loaded code, and the places of variables. */
+#include "core.h"
+
+#include "../instance/system.h"
+
+PyObject *Error;
+
+static void code_dealloc(PyObject *object) {
+  CodeObject *self = (CodeObject *)object;
+  if (self->library) om2rt_library_close(self->library);
+  Py_TYPE(object)->tp_free(object);
+}
+
+static om2rt_function *load(CodeObject *self, const char *path, const char *symbol) {
+  self->library = om2rt_library_open(path);
+  om2rt_function *entry = self->library ? om2rt_library_function(self->library, symbol) : NULL;
+  if (!entry) PyErr_Format(PyExc_OSError, "%s", om2rt_library_error());
+  return entry;
+}
+
+static PyObject *module_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+  (void)keywords;
+  const char *path;
+  if (!PyArg_ParseTuple(arguments, "y", &path)) return NULL;
+  CodeObject *self = (CodeObject *)type->tp_alloc(type, 0);
+  om2rt_function *entry = self ? load(self, path, "om2rt_module") : NULL;
+  if (entry) {
+    self->model = ((const om2rt_model *(*)(void))entry)();
+    if (self->model->version == OM2RT_MODEL_VERSION) return (PyObject *)self;
+    PyErr_SetString(PyExc_OSError, "it was built for another version of om2rt");
+  }
+  Py_XDECREF(self);
+  return NULL;
+}
+
+static PyObject *module_fingerprint(PyObject *self, void *closure) {
+  (void)closure;
+  return text_of(((CodeObject *)self)->model->fingerprint);
+}
+
+static PyObject *module_string_size(PyObject *self, void *closure) {
+  (void)closure;
+  return PyLong_FromSize_t(((CodeObject *)self)->model->string_size);
+}
+
+static bool is_inside(const om2rt_model *model, const om2rt_place *place) {
+  if (place->stage == OM2RT_STAGE_STATE)
+    return place->type == OM2RT_REAL && place->offset < model->state_count;
+  const size_t size = place->type == OM2RT_STRING    ? model->string_size
+                      : place->type == OM2RT_BOOLEAN ? sizeof(om2rt_boolean)
+                                                     : sizeof(om2rt_real);
+  return place->offset <= model->context_size && size <= model->context_size - place->offset;
+}
+
+static PyObject *module_slot(PyObject *self, PyObject *arguments) {
+  Py_ssize_t offset;
+  int type, stage, negated, is_parameter, quick;
+  if (!PyArg_ParseTuple(arguments, "niippp", &offset, &type, &stage, &negated, &is_parameter,
+                        &quick))
+    return NULL;
+  const om2rt_place place = {(size_t)offset, (om2rt_type)type, (om2rt_stage)stage, negated,
+                             is_parameter};
+  if (!is_inside(((CodeObject *)self)->model, &place))
+    return PyErr_Format(Error, "The module's description does not fit its code. Build it again.");
+  SlotObject *slot = PyObject_New(SlotObject, &SlotType);
+  if (!slot) return NULL;
+  slot->place = place;
+  slot->quick = quick;
+  return (PyObject *)slot;
+}
+
+static PyObject *solver_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+  (void)keywords;
+  static const om2rt_solver *const built_in[] = {&om2rt_euler, &om2rt_rk4, &om2rt_dassl};
+  const char *name, *path = NULL;
+  if (!PyArg_ParseTuple(arguments, "s|y", &name, &path)) return NULL;
+  CodeObject *self = (CodeObject *)type->tp_alloc(type, 0);
+  if (!self) return NULL;
+  if (path) {
+    om2rt_function *entry = load(self, path, "om2rt_plugin_solver");
+    if (entry) self->solver = ((const om2rt_solver *(*)(const char *))entry)(name);
+  } else {
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(built_in); i++)
+      if (strcmp(built_in[i]->name, name) == 0) self->solver = built_in[i];
+  }
+  if (self->solver) return (PyObject *)self;
+  if (!PyErr_Occurred()) PyErr_Format(PyExc_OSError, "it has no solver named %s", name);
+  Py_DECREF(self);
+  return NULL;
+}
+
+static PyGetSetDef module_properties[] = {
+    {.name = "fingerprint", .get = module_fingerprint},
+    {.name = "string_size", .get = module_string_size},
+    {0},
+};
+
+static PyMethodDef module_methods[] = {{"slot", module_slot, METH_VARARGS, NULL}, {0}};
+
+PyTypeObject ModuleType = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "om2rt._core.Module",
+    .tp_basicsize = sizeof(CodeObject),
+    .tp_new = module_new,
+    .tp_dealloc = code_dealloc,
+    .tp_getset = module_properties,
+    .tp_methods = module_methods,
+};
+
+PyTypeObject SolverType = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "om2rt._core.Solver",
+    .tp_basicsize = sizeof(CodeObject),
+    .tp_new = solver_new,
+    .tp_dealloc = code_dealloc,
+};
+
+PyTypeObject SlotType = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "om2rt._core.Slot",
+    .tp_basicsize = sizeof(SlotObject),
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "om2rt._core", .m_size = -1};
+
+PyMODINIT_FUNC PyInit__core(void) {
+  PyObject *errors = PyImport_ImportModule("om2rt._errors");
+  if (!errors) return NULL;
+  Error = PyObject_GetAttrString(errors, "Error");
+  Py_DECREF(errors);
+
+  PyObject *module = Error ? PyModule_Create(&definition) : NULL;
+  PyTypeObject *const types[] = {&ModuleType, &SolverType, &SlotType, &InstanceType};
+  for (size_t i = 0; module && i < Py_ARRAY_LENGTH(types); i++)
+    if (PyModule_AddType(module, types[i]) < 0) Py_CLEAR(module);
+  return module;
+}

@@ -1,0 +1,61 @@
+/* The extension om2rt._core, which gives Python the instance. om2rt/_core.pyi describes it. */
+#ifndef OM2RT_CORE_H
+#define OM2RT_CORE_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <stdbool.h>
+
+#include "om2rt/instance.h"
+
+/* A model or a solver, with the library that it lives in. */
+typedef struct CodeObject {
+  PyObject ob_base;
+  void *library; /* NULL for a solver that is built in */
+  const om2rt_model *model;
+  const om2rt_solver *solver;
+} CodeObject;
+
+typedef struct SlotObject {
+  PyObject ob_base;
+  om2rt_place place;
+  bool quick; /* an input that takes any value of its type */
+} SlotObject;
+
+typedef struct InstanceObject {
+  PyObject ob_base;
+  om2rt_instance *sim;
+  om2rt_report *report;
+  om2rt_settings settings;
+  bool idle; /* set up, and in no call that has let go of the GIL */
+  void *block;
+  om2rt_table *tables;
+  PyObject *slots; /* by name, for the variables used so far */
+  PyObject *owned; /* the code and the tables that `sim` points into */
+} InstanceObject;
+
+/* A call that runs without the GIL, and takes it now and then to serve Python. */
+typedef struct long_call {
+  om2rt_watch watch;
+  InstanceObject *self;
+  PyObject *progress; /* or NULL */
+  PyThreadState *thread;
+  int64_t stride;
+  double polled, served; /* on the clock */
+} long_call;
+
+extern PyTypeObject ModuleType, SolverType, SlotType, InstanceType;
+extern PyObject *Error;
+
+/* instance.c. The first two return false, and the others NULL, with an exception set. */
+bool check_idle(const InstanceObject *self);
+bool tell_notes(InstanceObject *self);
+PyObject *finish_call(InstanceObject *self, om2rt_status status);
+PyObject *text_of(const char *text);
+
+/* long_call.c */
+void begin_long_call(long_call *call, InstanceObject *self, PyObject *progress);
+PyObject *end_long_call(long_call *call, om2rt_status status);
+PyObject *instance_run(PyObject *self, PyObject *arguments);
+
+#endif
