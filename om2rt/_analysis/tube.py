@@ -49,6 +49,10 @@ class Tube:
         self.width = RELATIVE_WIDTH * float(time[-1] - time[0])
         self.height = RELATIVE_HEIGHT * scale(self.values)
 
+    def reaches(self, end: float) -> bool:
+        """Tell whether a run that ends at this time covers the reference."""
+        return bool(end >= self.time[-1] - self.width)
+
     def edges(self, time: Floats) -> tuple[Floats, Floats]:
         """Return the lower and the upper edge at some times."""
         low, high = self._extremes(time)

@@ -134,7 +134,7 @@ def _own_code() -> list[object]:
     folders = [package / name for name in ("_build", "_toolchain", "_translate")]
     folders += [c / name for name in ("cmake", "lib", "wrappers/include", "wrappers/support")]
     files = [
-        *sorted(package.glob("_*.py")),
+        *sorted(map(str, package.glob("_*.py"))),
         *(f for folder in folders for f in files_under(folder)),
     ]
     return [(file, stamp(file).split()[:2]) for file in files]

@@ -97,7 +97,7 @@ class Inputs:
 
     def add_files(self, paths: Iterable[str | Path]) -> None:
         """Add files. One that is absent counts as changed when it appears."""
-        for path in map(os.fspath, paths):
+        for path in map(str, paths):
             if path not in self.files:
                 self.files[path] = [_settled_stamp(path), _content(path)]
 

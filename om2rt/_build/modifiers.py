@@ -43,7 +43,8 @@ def apply(workspace: Workspace, model: str, parameters: Mapping[str, Value]) -> 
     ]
     for name in whole:
         path = references[name][0]
-        modified.set_whole(name, path, parameters[name], declared and declared[_strip_start(path)])
+        members = declared[_strip_start(path)] if declared else None
+        modified.set_whole(name, path, parameters[name], members)
     rest = [name for name in parameters if name not in whole]
     if rest:
         if whole:

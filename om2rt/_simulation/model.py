@@ -24,7 +24,7 @@ StrPath = str | os.PathLike[str]
 
 
 class Model:
-    """A built model, from `om2rt.build` or `om2rt.load`. It is constant, so threads can share it."""
+    """A built model, from `om2rt.build` or `om2rt.load`. Threads can share it."""
 
     def __init__(self, module: Module) -> None:
         self._module = module

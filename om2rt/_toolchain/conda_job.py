@@ -37,7 +37,7 @@ async def _install(channel: str, specs: list[str], prefix: str, downloads: str) 
         prefix,
         cache_dir=Path(downloads, "packages"),
         show_progress=False,
-        reporter=_Reporter(len(records)),
+        reporter=_Reporter(len(records)),  # type: ignore[abstract]  # its methods are optional
     )
 
 

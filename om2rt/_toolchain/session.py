@@ -209,7 +209,7 @@ class Session:
             self._watch()
             time.sleep(0.005)
             port = "".join(path.read_text() for path in self.folder.glob("openmodelica.*port*"))
-        client = OMCSessionPort(omc_port=port.strip(), timeout=self._timeout)
+        client: Any = OMCSessionPort(omc_port=port.strip(), timeout=self._timeout)
         Path(client._omc_logfile).unlink()
         socket = _WatchedSocket(client._omc_zmq, weakref.WeakMethod(self._watch))
         client._omc_zmq = socket

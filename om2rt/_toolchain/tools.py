@@ -31,7 +31,7 @@ def find_compiler() -> tuple[str, ...]:
     )
 
 
-def _program(name: str, folder: str | None) -> Path | None:
+def _program(name: str, folder: str | Path | None) -> Path | None:
     found = (folder and shutil.which(name, path=folder)) or shutil.which(name)
     return Path(found).absolute() if found else None
 
@@ -41,7 +41,7 @@ def find_cmake() -> Path:
     # The package's own launcher would start a second Python for each call.
     spec = importlib.util.find_spec("cmake")
     folder = Path(spec.origin).parent / "data" / "bin" if spec and spec.origin else None
-    if cmake := _program("cmake", folder and str(folder)):
+    if cmake := _program("cmake", folder):
         return cmake
     raise Error("There is no CMake. Install it with `pip install cmake`.")
 

@@ -2,7 +2,7 @@
 #include "instance_impl.h"
 
 /* Counts an event, and tells whether the last `many` took less than `span` of time. */
-static bool is_endless(om2rt_burst *burst, double t, uint64_t many, double span) {
+static bool is_endless(om2rt_sim_burst *burst, double t, uint64_t many, double span) {
   if (++burst->count < many) return false;
   const bool endless = t - burst->since < span;
   burst->count = 0;
@@ -11,42 +11,44 @@ static bool is_endless(om2rt_burst *burst, double t, uint64_t many, double span)
 }
 
 static om2rt_status count_state_event(om2rt_instance *sim) {
-  om2rt_progress *now = &sim->now;
-  const uint64_t many = 100 * (uint64_t)om2rt_max(sim->settings.max_events, 1);
+  om2rt_sim_progress *now = &sim->now;
+  const uint64_t many = 100 * (uint64_t)greater(sim->settings.max_events, 1);
   if (sim->solver.flags & OM2RT_SOLVER_FIXED_STEP ||
       !is_endless(&now->state_events, now->t, many, sim->settings.step / 10))
     return OM2RT_OK;
-  return om2rt_fail(sim,
-                    "The model chatters at time %.9g: %.0f events came within %.3g s. Give the "
-                    "switching condition a hysteresis or noEvent(), or use a fixed-step solver. "
-                    "If the events are meant, choose a shorter interval or step.",
-                    now->t, (double)many, sim->settings.step / 10);
+  return om2rt_sim_fail(
+      sim,
+      "The model chatters at time %.9g: %.0f events came within %.3g s. Give the "
+      "switching condition a hysteresis or noEvent(), or use a fixed-step solver. "
+      "If the events are meant, choose a shorter interval or step.",
+      now->t, (double)many, sim->settings.step / 10);
 }
 
 static om2rt_status count_time_event(om2rt_instance *sim) {
   enum { MANY = 10000 };
-  om2rt_progress *now = &sim->now;
-  const double span = om2rt_max(sim->settings.step / 1000, MANY * om2rt_slack(sim, now->t));
+  om2rt_sim_progress *now = &sim->now;
+  const double span = greater(sim->settings.step / 1000, MANY * slack_at(sim, now->t));
   if (!is_endless(&now->time_events, now->t, MANY, span)) return OM2RT_OK;
-  return om2rt_fail(sim,
-                    "The model's time events pile up at time %.9g: %d came within %.3g s. Check "
-                    "its sample periods. If they are meant, choose a shorter interval or step.",
-                    now->t, MANY, span);
+  return om2rt_sim_fail(
+      sim,
+      "The model's time events pile up at time %.9g: %d came within %.3g s. Check "
+      "its sample periods. If they are meant, choose a shorter interval or step.",
+      now->t, MANY, span);
 }
 
 static om2rt_status hand_over_row(om2rt_instance *sim, double time, const double *x) {
   if (!sim->run->row(sim->run, time, sim->context, x)) return OM2RT_OK;
-  return om2rt_fail(sim, "The run was abandoned at time %.9g.", time);
+  return om2rt_sim_fail(sim, "The run was abandoned at time %.9g.", time);
 }
 
 static om2rt_status put_row(om2rt_instance *sim, double time, double t, const double *x) {
-  om2rt_status status = om2rt_take_status(sim, om2rt_compute(sim, sim->run->stage, t, x));
+  om2rt_status status = om2rt_sim_take_status(sim, om2rt_sim_compute(sim, sim->run->stage, t, x));
   return status == OM2RT_OK ? hand_over_row(sim, time, x) : status;
 }
 
 /* The left side of an event lies just beyond a switch, where a variable may have no value. */
 static om2rt_status put_row_before_event(om2rt_instance *sim, double time) {
-  if (om2rt_compute(sim, sim->run->stage, sim->now.t, sim->x) != OM2RT_OK) return OM2RT_OK;
+  if (om2rt_sim_compute(sim, sim->run->stage, sim->now.t, sim->x) != OM2RT_OK) return OM2RT_OK;
   return hand_over_row(sim, time, sim->x);
 }
 
@@ -56,13 +58,13 @@ static void pass_output(om2rt_instance *sim) {
   if (sim->next_output == stop)
     sim->next_output = INFINITY;
   else
-    sim->next_output = next < stop - om2rt_slack(sim, stop) ? next : stop;
+    sim->next_output = next < stop - slack_at(sim, stop) ? next : stop;
 }
 
 /* Puts the rows that lie inside the latest step, before `end`. */
-om2rt_status om2rt_rows_inside(om2rt_instance *sim, om2rt_path *path, double end) {
-  while (sim->next_output < end - om2rt_slack(sim, end)) {
-    const double t = om2rt_max(sim->next_output, sim->now.t);
+om2rt_status om2rt_sim_rows_inside(om2rt_instance *sim, om2rt_sim_path *path, double end) {
+  while (sim->next_output < end - slack_at(sim, end)) {
+    const double t = greater(sim->next_output, sim->now.t);
     path(sim, t, sim->x_probe);
     om2rt_status status = put_row(sim, sim->next_output, t, sim->x_probe);
     if (status != OM2RT_OK) return status;
@@ -72,15 +74,15 @@ om2rt_status om2rt_rows_inside(om2rt_instance *sim, om2rt_path *path, double end
 }
 
 static om2rt_status call_event(om2rt_instance *sim, unsigned reason) {
-  om2rt_progress *now = &sim->now;
-  om2rt_drive(sim, now->t);
+  om2rt_sim_progress *now = &sim->now;
+  drive_inputs(sim, now->t);
   om2rt_status status = sim->model.event(sim->work, now->t, sim->x, reason);
   now->next_event = sim->model.next_event(sim->work);
   now->evaluated = false;
   now->restart_due = true;
   sim->stored = OM2RT_STAGE_STATE;
   if (sim->watch && sim->report.note_count) sim->watch->countdown = 0;
-  return om2rt_take_status(sim, status);
+  return om2rt_sim_take_status(sim, status);
 }
 
 /* The row that follows the events at this point, if any, or that is due here anyway. */
@@ -96,50 +98,50 @@ static om2rt_status put_last_row_here(om2rt_instance *sim, bool is_output) {
 
 /* Handles all that is due at the current point. `target` is the point of the grid that the
  * instance is heading for. Whatever differs from this point only by rounding happens here. */
-om2rt_status om2rt_settle(om2rt_instance *sim, double target, bool due) {
-  om2rt_progress *now = &sim->now;
-  const double slack = om2rt_slack(sim, now->t);
+om2rt_status om2rt_sim_settle(om2rt_instance *sim, double target, bool due) {
+  om2rt_sim_progress *now = &sim->now;
+  const double slack = slack_at(sim, now->t);
   const bool at_target = now->t >= target - slack;
-  const double here = at_target ? om2rt_max(now->t, target) : now->t;
+  const double here = at_target ? greater(now->t, target) : now->t;
   const double horizon = (at_target ? target : here) + slack;
   const bool is_output = sim->next_output <= horizon;
   now->time = is_output ? sim->next_output : at_target ? target : here;
 
   bool had_event = false;
-  while (now->phase == OM2RT_RUNNING && (due || om2rt_next_cut(sim) <= horizon)) {
-    double t = om2rt_max(here, now->t);
+  while (now->phase == OM2RT_RUNNING && (due || next_cut(sim) <= horizon)) {
+    double t = greater(here, now->t);
     if (now->next_event <= horizon) {
       if (count_time_event(sim) != OM2RT_OK) return OM2RT_FAILED;
-      t = om2rt_max(t, now->next_event);
+      t = greater(t, now->next_event);
       due = true;
     }
-    due |= om2rt_rows_jump(sim, horizon, &t);
+    due |= om2rt_sim_rows_jump(sim, horizon, &t);
     if (due && sim->run && !had_event && put_row_before_event(sim, now->time) != OM2RT_OK)
       return OM2RT_FAILED;
 
     now->t = t;
-    om2rt_seek_rows(sim, om2rt_max(horizon, now->rows_passed));
+    om2rt_sim_seek_rows(sim, greater(horizon, now->rows_passed));
     if (!due) break;
     now->statistics.events++;
     if (call_event(sim, 0) == OM2RT_FAILED) return OM2RT_FAILED;
     had_event = true;
     due = false;
   }
-  now->t = om2rt_max(here, now->t);
+  now->t = greater(here, now->t);
 
   if (sim->run && (had_event || is_output)) return put_last_row_here(sim, is_output);
   return now->phase == OM2RT_ENDED ? OM2RT_TERMINATED : OM2RT_OK;
 }
 
 /* The trajectory has reached the current point for good. `crossed` tells of a state event. */
-om2rt_status om2rt_arrive(om2rt_instance *sim, double target, bool crossed) {
+om2rt_status om2rt_sim_arrive(om2rt_instance *sim, double target, bool crossed) {
   int due = 0;
   sim->now.time = sim->now.t;
   if (sim->model.accept) {
-    om2rt_drive(sim, sim->now.t);
+    drive_inputs(sim, sim->now.t);
     om2rt_status status = sim->model.accept(sim->work, sim->now.t, sim->x, &due);
-    if (status != OM2RT_OK && !crossed) return om2rt_take_status(sim, status);
+    if (status != OM2RT_OK && !crossed) return om2rt_sim_take_status(sim, status);
   }
   if (crossed && count_state_event(sim) != OM2RT_OK) return OM2RT_FAILED;
-  return om2rt_settle(sim, target, crossed || due);
+  return om2rt_sim_settle(sim, target, crossed || due);
 }

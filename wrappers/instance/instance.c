@@ -32,7 +32,7 @@ const char *om2rt_check_settings(const om2rt_settings *s) {
 static om2rt_status derivatives(void *owner, double t, const double *x, double *dx) {
   om2rt_instance *sim = owner;
   sim->now.statistics.effort.evaluations++;
-  om2rt_drive(sim, t);
+  drive_inputs(sim, t);
   return sim->model.derivatives(sim->work, t, x, dx);
 }
 
@@ -133,15 +133,16 @@ static om2rt_status create_solver(om2rt_instance *sim) {
   if (!sim->model.state_count) return OM2RT_OK;
   memset(sim->solver_memory, 0, sim->solver_size);
   if (sim->solver.create && sim->solver.create(sim->solver_memory, &sim->problem) != OM2RT_OK)
-    return om2rt_fail(sim, "The solver %s could not be set up for %zu states. Try another solver.",
-                      sim->solver.name, sim->model.state_count);
+    return om2rt_sim_fail(sim,
+                          "The solver %s could not be set up for %zu states. Try another solver.",
+                          sim->solver.name, sim->model.state_count);
   sim->solver_created = true;
   return OM2RT_OK;
 }
 
 om2rt_status om2rt_instance_start(om2rt_instance *sim, const om2rt_write *values, size_t count) {
   const double start = sim->settings.start;
-  om2rt_progress *now = &sim->now;
+  om2rt_sim_progress *now = &sim->now;
 
   /* Forget all of an earlier run. */
   om2rt_instance_destroy(sim);
@@ -158,24 +159,25 @@ om2rt_status om2rt_instance_start(om2rt_instance *sim, const om2rt_write *values
 
   /* Put the caller's values over the defaults. */
   sim->work = sim->model.attach(sim->workspace, sim->workspace_size, sim->context, &sim->report);
-  if (!sim->work) return om2rt_refuse(sim, "The model refused its workspace. Build it again.");
-  for (size_t i = 0; i < count; i++) om2rt_store(sim, &values[i]);
-  om2rt_seek_rows(sim, start + om2rt_slack(sim, start));
-  om2rt_drive(sim, start);
+  if (!sim->work) return om2rt_sim_refuse(sim, "The model refused its workspace. Build it again.");
+  for (size_t i = 0; i < count; i++) om2rt_sim_store(sim, &values[i]);
+  om2rt_sim_seek_rows(sim, start + slack_at(sim, start));
+  drive_inputs(sim, start);
 
   om2rt_status status = sim->model.initialize(sim->work, start, sim->x);
   if (status != OM2RT_OK && status != OM2RT_TERMINATED)
-    return om2rt_refuse(sim, "%s", sim->report.message);
+    return om2rt_sim_refuse(sim, "%s", sim->report.message);
   now->phase = OM2RT_RUNNING;
   now->next_event = sim->model.next_event(sim->work);
   if (create_solver(sim) != OM2RT_OK) {
     now->phase = OM2RT_UNSTARTED;
     return OM2RT_FAILED;
   }
-  return status == OM2RT_OK ? om2rt_settle(sim, start, false) : om2rt_take_status(sim, status);
+  return status == OM2RT_OK ? om2rt_sim_settle(sim, start, false)
+                            : om2rt_sim_take_status(sim, status);
 }
 
-om2rt_status om2rt_refuse(om2rt_instance *sim, const char *format, ...) {
+om2rt_status om2rt_sim_refuse(om2rt_instance *sim, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(sim->message, sizeof sim->message, format, arguments);
@@ -183,7 +185,7 @@ om2rt_status om2rt_refuse(om2rt_instance *sim, const char *format, ...) {
   return OM2RT_FAILED;
 }
 
-om2rt_status om2rt_fail(om2rt_instance *sim, const char *format, ...) {
+om2rt_status om2rt_sim_fail(om2rt_instance *sim, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(sim->message, sizeof sim->message, format, arguments);
@@ -193,24 +195,25 @@ om2rt_status om2rt_fail(om2rt_instance *sim, const char *format, ...) {
   return OM2RT_FAILED;
 }
 
-om2rt_status om2rt_refuse_stopped(om2rt_instance *sim) {
+om2rt_status om2rt_sim_refuse_stopped(om2rt_instance *sim) {
   if (sim->now.phase == OM2RT_UNSTARTED)
-    return om2rt_refuse(sim, "The instance is not initialised. Reset it.");
-  return om2rt_refuse(sim, "The run %s at time %.9g, so reset it or restore a snapshot. %s: %s",
-                      sim->now.phase == OM2RT_ENDED ? "ended" : "failed", sim->now.time,
-                      sim->now.phase == OM2RT_ENDED ? "The model said" : "The cause", sim->ending);
+    return om2rt_sim_refuse(sim, "The instance is not initialised. Reset it.");
+  return om2rt_sim_refuse(sim, "The run %s at time %.9g, so reset it or restore a snapshot. %s: %s",
+                          sim->now.phase == OM2RT_ENDED ? "ended" : "failed", sim->now.time,
+                          sim->now.phase == OM2RT_ENDED ? "The model said" : "The cause",
+                          sim->ending);
 }
 
-om2rt_status om2rt_take_status(om2rt_instance *sim, om2rt_status from_model) {
+om2rt_status om2rt_sim_take_status(om2rt_instance *sim, om2rt_status from_model) {
   if (from_model == OM2RT_OK) return OM2RT_OK;
-  if (from_model != OM2RT_TERMINATED) return om2rt_fail(sim, "%s", sim->report.message);
+  if (from_model != OM2RT_TERMINATED) return om2rt_sim_fail(sim, "%s", sim->report.message);
   memcpy(sim->ending, sim->report.message, sizeof sim->report.message);
   sim->now.phase = OM2RT_ENDED;
   return OM2RT_TERMINATED;
 }
 
 /* FNV-1a. */
-uint64_t om2rt_hash(uint64_t hash, const void *bytes, size_t size) {
+uint64_t om2rt_sim_hash(uint64_t hash, const void *bytes, size_t size) {
   for (size_t i = 0; i < size; i++)
     hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
   return hash;

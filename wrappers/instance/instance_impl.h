@@ -10,53 +10,53 @@
 #include "om2rt/instance.h"
 
 #ifdef __GNUC__
-#define OM2RT_PRINTF __attribute__((format(printf, 2, 3), cold))
+#define OM2RT_SIM_PRINTF __attribute__((format(printf, 2, 3), cold))
 #define OM2RT_HOT_INLINE inline __attribute__((always_inline))
 #else
-#define OM2RT_PRINTF
+#define OM2RT_SIM_PRINTF
 #define OM2RT_HOT_INLINE inline
 #endif
 
 #define OM2RT_TEXT_SIZE (OM2RT_MESSAGE_SIZE + 512)
 #define OM2RT_HASH_SEED UINT64_C(0xcbf29ce484222325)
 
-typedef enum om2rt_phase {
+typedef enum om2rt_sim_phase {
   OM2RT_UNSTARTED,
   OM2RT_RUNNING,
   OM2RT_ENDED, /* by terminate() */
   OM2RT_BROKEN
-} om2rt_phase;
+} om2rt_sim_phase;
 
 /* Events counted since some time, to notice when they come without end. */
-typedef struct om2rt_burst {
+typedef struct om2rt_sim_burst {
   uint64_t count;
   double since;
-} om2rt_burst;
+} om2rt_sim_burst;
 
 /* How far the run has come. It holds no pointer. */
-typedef struct om2rt_progress {
+typedef struct om2rt_sim_progress {
   int64_t index; /* of the latest grid point */
   double time;   /* as reported */
   double t;      /* as the model sees it: later by a rounding error if an event was */
   double next_event;
   double next_row;    /* of any input table */
   double rows_passed; /* the tables' rows up to this time are behind */
-  om2rt_phase phase;
+  om2rt_sim_phase phase;
   bool evaluated;   /* dx and g belong to the current point */
   bool restart_due; /* the solver's history does not lead to the current point */
   bool written;     /* a value was written since the last step */
   uint32_t events_in_step;
-  om2rt_burst state_events, time_events;
+  om2rt_sim_burst state_events, time_events;
   uint64_t tuning; /* a hash of the parameters written; equal ones mean equal external objects */
   om2rt_statistics statistics;
-} om2rt_progress;
+} om2rt_sim_progress;
 
 struct om2rt_instance {
   om2rt_settings settings;
   om2rt_model model; /* copies, which save the hot path a load */
   om2rt_solver solver;
   om2rt_work *work; /* NULL unless the model is attached */
-  om2rt_progress now;
+  om2rt_sim_progress now;
   om2rt_stage stored; /* what the context holds for the current point */
 
   /* The current point and the next. A fixed step swaps the two. */
@@ -89,71 +89,71 @@ struct om2rt_instance {
 };
 
 /* Fills x with the states at a time inside the latest step. */
-typedef void om2rt_path(om2rt_instance *sim, double t, double *x);
+typedef void om2rt_sim_path(om2rt_instance *sim, double t, double *x);
 
 /* instance.c. `refuse` only sets the message; `fail` also ends the run. */
-om2rt_status om2rt_refuse(om2rt_instance *sim, const char *format, ...) OM2RT_PRINTF;
-om2rt_status om2rt_fail(om2rt_instance *sim, const char *format, ...) OM2RT_PRINTF;
-om2rt_status om2rt_refuse_stopped(om2rt_instance *sim);
-om2rt_status om2rt_take_status(om2rt_instance *sim, om2rt_status from_model);
-uint64_t om2rt_hash(uint64_t hash, const void *bytes, size_t size);
+om2rt_status om2rt_sim_refuse(om2rt_instance *sim, const char *format, ...) OM2RT_SIM_PRINTF;
+om2rt_status om2rt_sim_fail(om2rt_instance *sim, const char *format, ...) OM2RT_SIM_PRINTF;
+om2rt_status om2rt_sim_refuse_stopped(om2rt_instance *sim);
+om2rt_status om2rt_sim_take_status(om2rt_instance *sim, om2rt_status from_model);
+uint64_t om2rt_sim_hash(uint64_t hash, const void *bytes, size_t size);
 
 /* values.c */
-void om2rt_store(om2rt_instance *sim, const om2rt_write *write);
-om2rt_status om2rt_compute(om2rt_instance *sim, om2rt_stage stage, double t, const double *x);
-om2rt_status om2rt_adopt_context(om2rt_instance *sim, const void *context, bool retune);
+void om2rt_sim_store(om2rt_instance *sim, const om2rt_write *write);
+om2rt_status om2rt_sim_compute(om2rt_instance *sim, om2rt_stage stage, double t, const double *x);
+om2rt_status om2rt_sim_adopt_context(om2rt_instance *sim, const void *context, bool retune);
 
 /* tables.c */
-void om2rt_seek_rows(om2rt_instance *sim, double passed);
-bool om2rt_rows_jump(const om2rt_instance *sim, double horizon, double *latest);
-void om2rt_apply_tables(om2rt_instance *sim, double t);
+void om2rt_sim_seek_rows(om2rt_instance *sim, double passed);
+bool om2rt_sim_rows_jump(const om2rt_instance *sim, double horizon, double *latest);
+void om2rt_sim_apply_tables(om2rt_instance *sim, double t);
 
 /* locate.c */
-double om2rt_locate(om2rt_instance *sim, om2rt_path *path, double end);
+double om2rt_sim_locate(om2rt_instance *sim, om2rt_sim_path *path, double end);
 
 /* events.c */
-om2rt_status om2rt_arrive(om2rt_instance *sim, double target, bool crossed);
-om2rt_status om2rt_settle(om2rt_instance *sim, double target, bool due);
-om2rt_status om2rt_rows_inside(om2rt_instance *sim, om2rt_path *path, double end);
+om2rt_status om2rt_sim_arrive(om2rt_instance *sim, double target, bool crossed);
+om2rt_status om2rt_sim_settle(om2rt_instance *sim, double target, bool due);
+om2rt_status om2rt_sim_rows_inside(om2rt_instance *sim, om2rt_sim_path *path, double end);
 
-static inline double om2rt_min(double a, double b) { return a < b ? a : b; }
-static inline double om2rt_max(double a, double b) { return a > b ? a : b; }
+static inline double lesser(double a, double b) { return a < b ? a : b; }
+static inline double greater(double a, double b) { return a > b ? a : b; }
 
 /* Times that differ by no more than this differ only by rounding. */
-static inline double om2rt_slack(const om2rt_instance *sim, double t) {
-  return 8 * DBL_EPSILON * om2rt_max(fabs(t), fabs(sim->settings.start));
+static inline double slack_at(const om2rt_instance *sim, double t) {
+  return 8 * DBL_EPSILON * greater(fabs(t), fabs(sim->settings.start));
 }
 
 /* The next time that no step may pass. */
-static inline double om2rt_next_cut(const om2rt_instance *sim) {
-  return om2rt_min(sim->now.next_event, sim->now.next_row);
+static inline double next_cut(const om2rt_instance *sim) {
+  return lesser(sim->now.next_event, sim->now.next_row);
 }
 
 /* Precedes each call of the model at a new time. */
-static inline void om2rt_drive(om2rt_instance *sim, double t) {
-  if (sim->settings.table_count) om2rt_apply_tables(sim, t);
+static inline void drive_inputs(om2rt_instance *sim, double t) {
+  if (sim->settings.table_count) om2rt_sim_apply_tables(sim, t);
 }
 
-static inline om2rt_status om2rt_indicators(om2rt_instance *sim, double t, const double *x,
-                                            double *g) {
+static inline om2rt_status indicators_at(om2rt_instance *sim, double t, const double *x,
+                                         double *g) {
   if (!sim->model.indicator_count) return OM2RT_OK;
-  om2rt_drive(sim, t);
+  drive_inputs(sim, t);
   return sim->model.indicators(sim->work, t, x, g);
 }
 
-static inline bool om2rt_crossed(const om2rt_instance *sim, const double *g) {
+static inline bool any_crossed(const om2rt_instance *sim, const double *g) {
   for (size_t i = 0; i < sim->model.indicator_count; i++)
     if (g[i] < 0) return true;
   return false;
 }
 
-static inline void om2rt_swap(double **a, double **b) {
+static inline void swap(double **a, double **b) {
   double *first = *a;
   *a = *b;
   *b = first;
 }
 
-static inline void om2rt_copy_states(const om2rt_instance *sim, double *to, const double *from) {
+static inline void copy_states(const om2rt_instance *sim, double *to, const double *from) {
   memcpy(to, from, sim->model.state_count * sizeof *to);
 }
 

@@ -20,16 +20,16 @@ static double secant_share(const om2rt_instance *sim, double bias, bool left_mov
     /* One that is zero just after its own event may well rise before it falls. */
     if ((left == 1 && right == -1) || (left == 0 && !left_moved) || !(own >= 0 && own <= 1))
       own = 0.5;
-    share = om2rt_min(share, own);
+    share = lesser(share, own);
   }
   return share;
 }
 
 /* The bracket runs from the current point, with indicators `g`, to `end`, with `g1`. Returns a
  * time at which one is negative, and leaves the indicators at that time in `g1`. */
-double om2rt_locate(om2rt_instance *sim, om2rt_path *path, double end) {
+double om2rt_sim_locate(om2rt_instance *sim, om2rt_sim_path *path, double end) {
   double left = sim->now.t, right = end;
-  const double resolution = 2 * DBL_EPSILON * om2rt_max(fabs(left), fabs(right));
+  const double resolution = 2 * DBL_EPSILON * greater(fabs(left), fabs(right));
   double bias = 1, margin = resolution / 2, width_to_halve = right - left;
   int last_side = 0, tries_since_halved = 0;
 
@@ -39,7 +39,7 @@ double om2rt_locate(om2rt_instance *sim, om2rt_path *path, double end) {
     if (tries_since_halved < PATIENCE) offset = width * secant_share(sim, bias, left > sim->now.t);
 
     /* Keep clear of the ends, and ever more so: rounding makes an indicator flat near its root. */
-    margin = om2rt_min(margin, width / 2);
+    margin = lesser(margin, width / 2);
     if (offset < margin || offset > width - margin) {
       offset = offset < margin ? margin : width - margin;
       margin *= 4;
@@ -47,9 +47,9 @@ double om2rt_locate(om2rt_instance *sim, om2rt_path *path, double end) {
 
     const double t = left + offset;
     path(sim, t, sim->x_probe);
-    if (om2rt_indicators(sim, t, sim->x_probe, sim->g_probe) != OM2RT_OK) break;
-    const int side = om2rt_crossed(sim, sim->g_probe) ? 1 : -1;
-    om2rt_swap(side > 0 ? &sim->g1 : &sim->g, &sim->g_probe);
+    if (indicators_at(sim, t, sim->x_probe, sim->g_probe) != OM2RT_OK) break;
+    const int side = any_crossed(sim, sim->g_probe) ? 1 : -1;
+    swap(side > 0 ? &sim->g1 : &sim->g, &sim->g_probe);
     *(side > 0 ? &right : &left) = t;
     bias = side != last_side ? 1 : side > 0 ? bias / 2 : bias * 2;
     last_side = side;

@@ -35,9 +35,9 @@ static uint64_t signature(const om2rt_instance *sim) {
   const om2rt_settings *s = &sim->settings;
   const double numbers[] = {s->start + 0.0, s->step, s->tolerance, s->max_events,
                             (double)s->table_count};
-  uint64_t hash = om2rt_hash(OM2RT_HASH_SEED, numbers, sizeof numbers);
-  hash = om2rt_hash(hash, sim->model.fingerprint, strlen(sim->model.fingerprint) + 1);
-  return om2rt_hash(hash, sim->solver.name, strlen(sim->solver.name));
+  uint64_t hash = om2rt_sim_hash(OM2RT_HASH_SEED, numbers, sizeof numbers);
+  hash = om2rt_sim_hash(hash, sim->model.fingerprint, strlen(sim->model.fingerprint) + 1);
+  return om2rt_sim_hash(hash, sim->solver.name, strlen(sim->solver.name));
 }
 
 size_t om2rt_instance_snapshot_size(const om2rt_instance *sim) {
@@ -62,9 +62,9 @@ void om2rt_instance_snapshot(const om2rt_instance *sim, void *snapshot) {
 
 om2rt_status om2rt_instance_restore(om2rt_instance *sim, const void *snapshot, size_t size) {
   const uint64_t mark = signature(sim), tuning = sim->now.tuning;
-  if (sim->now.phase == OM2RT_UNSTARTED) return om2rt_refuse_stopped(sim);
+  if (sim->now.phase == OM2RT_UNSTARTED) return om2rt_sim_refuse_stopped(sim);
   if (size != om2rt_instance_snapshot_size(sim) || memcmp(snapshot, &mark, sizeof mark))
-    return om2rt_refuse(sim, "The snapshot is of another module, or of other settings.");
+    return om2rt_sim_refuse(sim, "The snapshot is of another module, or of other settings.");
 
   const char *context = (const char *)snapshot + sizeof mark;
   const char *from = context + sim->model.context_size;
@@ -77,5 +77,5 @@ om2rt_status om2rt_instance_restore(om2rt_instance *sim, const void *snapshot, s
     sim->now.evaluated = false;
     sim->now.restart_due = true;
   }
-  return om2rt_adopt_context(sim, context, sim->now.tuning != tuning);
+  return om2rt_sim_adopt_context(sim, context, sim->now.tuning != tuning);
 }

@@ -21,18 +21,18 @@ static size_t first_after(const om2rt_table *table, double time, size_t guess) {
 }
 
 /* Puts the rows up to a time behind, and the others ahead. */
-void om2rt_seek_rows(om2rt_instance *sim, double passed) {
+void om2rt_sim_seek_rows(om2rt_instance *sim, double passed) {
   sim->now.rows_passed = passed;
   sim->now.next_row = INFINITY;
   for (size_t i = 0; i < sim->settings.table_count; i++) {
     const om2rt_table *table = &sim->settings.tables[i];
     size_t row = sim->cursors[i] = first_after(table, passed, sim->cursors[i]);
-    if (row < table->rows) sim->now.next_row = om2rt_min(sim->now.next_row, table->times[row]);
+    if (row < table->rows) sim->now.next_row = lesser(sim->now.next_row, table->times[row]);
   }
 }
 
 /* Whether an input jumps in the rows up to `horizon`. Raises `latest` to the last one's time. */
-bool om2rt_rows_jump(const om2rt_instance *sim, double horizon, double *latest) {
+bool om2rt_sim_rows_jump(const om2rt_instance *sim, double horizon, double *latest) {
   bool jumps = false;
   for (size_t i = 0; i < sim->settings.table_count; i++) {
     const om2rt_table *table = &sim->settings.tables[i];
@@ -40,7 +40,7 @@ bool om2rt_rows_jump(const om2rt_instance *sim, double horizon, double *latest) 
     if (end <= first) continue;
     size_t left = table->place.type == OM2RT_REAL || first == 0 ? first : first - 1;
     jumps |= table->values[left] != table->values[end - 1];
-    *latest = om2rt_max(*latest, table->times[end - 1]);
+    *latest = greater(*latest, table->times[end - 1]);
   }
   return jumps;
 }
@@ -53,12 +53,12 @@ static double value_at(const om2rt_table *table, size_t next, double t) {
   return t >= t1 ? v1 : v0 + (v1 - v0) * ((t - t0) / (t1 - t0));
 }
 
-void om2rt_apply_tables(om2rt_instance *sim, double t) {
+void om2rt_sim_apply_tables(om2rt_instance *sim, double t) {
   for (size_t i = 0; i < sim->settings.table_count; i++) {
     const om2rt_table *table = &sim->settings.tables[i];
     om2rt_write write = {table->place, {.real = value_at(table, sim->cursors[i], t)}};
     if (table->place.type == OM2RT_INTEGER) write.value.integer = (om2rt_integer)write.value.real;
     if (table->place.type == OM2RT_BOOLEAN) write.value.boolean = write.value.real != 0;
-    om2rt_store(sim, &write);
+    om2rt_sim_store(sim, &write);
   }
 }

@@ -25,15 +25,15 @@ static const void *bytes_of(om2rt_type type, const om2rt_value *value, size_t *s
   return value;
 }
 
-void om2rt_store(om2rt_instance *sim, const om2rt_write *write) {
+void om2rt_sim_store(om2rt_instance *sim, const om2rt_write *write) {
   const om2rt_place *place = &write->place;
   om2rt_value value = signed_value(place, write->value);
   size_t size;
   const void *bytes = bytes_of(place->type, &value, &size);
   memcpy(address_of(sim, place), bytes, size);
   if (place->is_parameter) {
-    sim->now.tuning = om2rt_hash(sim->now.tuning, &place->offset, sizeof place->offset);
-    sim->now.tuning = om2rt_hash(sim->now.tuning, bytes, size);
+    sim->now.tuning = om2rt_sim_hash(sim->now.tuning, &place->offset, sizeof place->offset);
+    sim->now.tuning = om2rt_sim_hash(sim->now.tuning, bytes, size);
   }
 }
 
@@ -44,9 +44,9 @@ static bool changes(const om2rt_instance *sim, const om2rt_write *write) {
   return memcmp(address_of(sim, &write->place), bytes, size) != 0;
 }
 
-om2rt_status om2rt_compute(om2rt_instance *sim, om2rt_stage stage, double t, const double *x) {
+om2rt_status om2rt_sim_compute(om2rt_instance *sim, om2rt_stage stage, double t, const double *x) {
   sim->stored = OM2RT_STAGE_STATE;
-  om2rt_drive(sim, t);
+  drive_inputs(sim, t);
   if (stage == OM2RT_STAGE_OUTPUTS) return sim->model.outputs(sim->work, t, x);
   if (stage == OM2RT_STAGE_VARIABLES) return sim->model.variables(sim->work, t, x);
   return OM2RT_OK;
@@ -54,10 +54,10 @@ om2rt_status om2rt_compute(om2rt_instance *sim, om2rt_stage stage, double t, con
 
 om2rt_status om2rt_instance_read(om2rt_instance *sim, const om2rt_place *place,
                                  om2rt_value *value) {
-  if (sim->now.phase == OM2RT_UNSTARTED) return om2rt_refuse_stopped(sim);
+  if (sim->now.phase == OM2RT_UNSTARTED) return om2rt_sim_refuse_stopped(sim);
   if (place->stage > sim->stored) {
-    if (om2rt_compute(sim, place->stage, sim->now.t, sim->x) != OM2RT_OK)
-      return om2rt_refuse(sim, "%s", sim->report.message);
+    if (om2rt_sim_compute(sim, place->stage, sim->now.t, sim->x) != OM2RT_OK)
+      return om2rt_sim_refuse(sim, "%s", sim->report.message);
     sim->stored = place->stage;
   }
   const char *address = address_of(sim, place);
@@ -73,7 +73,7 @@ om2rt_status om2rt_instance_read(om2rt_instance *sim, const om2rt_place *place,
 
 /* External objects lie outside the context, so they follow other parameters only through
  * `retune`. That may disturb the context, which is therefore copied once more. */
-om2rt_status om2rt_adopt_context(om2rt_instance *sim, const void *context, bool retune) {
+om2rt_status om2rt_sim_adopt_context(om2rt_instance *sim, const void *context, bool retune) {
   om2rt_status status = OM2RT_OK;
   memcpy(sim->context, context, sim->model.context_size);
   if (retune) {
@@ -81,8 +81,8 @@ om2rt_status om2rt_adopt_context(om2rt_instance *sim, const void *context, bool 
     memcpy(sim->context, context, sim->model.context_size);
   }
   sim->stored = OM2RT_STAGE_STATE;
-  om2rt_seek_rows(sim, sim->now.rows_passed);
-  return om2rt_take_status(sim, status);
+  om2rt_sim_seek_rows(sim, sim->now.rows_passed);
+  return om2rt_sim_take_status(sim, status);
 }
 
 static void mark_written(om2rt_instance *sim) {
@@ -92,33 +92,34 @@ static void mark_written(om2rt_instance *sim) {
 }
 
 static om2rt_status write_with_event(om2rt_instance *sim, const om2rt_write *values, size_t count) {
-  const om2rt_progress before = sim->now;
+  const om2rt_sim_progress before = sim->now;
   memcpy(sim->context_before, sim->context, sim->model.context_size);
-  om2rt_copy_states(sim, sim->x_before, sim->x);
+  copy_states(sim, sim->x_before, sim->x);
 
   for (size_t i = 0; i < count; i++)
-    if (changes(sim, &values[i])) om2rt_store(sim, &values[i]);
+    if (changes(sim, &values[i])) om2rt_sim_store(sim, &values[i]);
   mark_written(sim);
   const bool tuned = sim->now.tuning != before.tuning;
-  om2rt_status status = tuned ? om2rt_take_status(sim, sim->model.retune(sim->work)) : OM2RT_OK;
-  if (status == OM2RT_OK) status = om2rt_settle(sim, sim->now.time, true);
+  om2rt_status status = tuned ? om2rt_sim_take_status(sim, sim->model.retune(sim->work)) : OM2RT_OK;
+  if (status == OM2RT_OK) status = om2rt_sim_settle(sim, sim->now.time, true);
   if (status != OM2RT_FAILED) return status;
 
   sim->now = before;
-  om2rt_copy_states(sim, sim->x, sim->x_before);
-  om2rt_adopt_context(sim, sim->context_before, tuned);
+  copy_states(sim, sim->x, sim->x_before);
+  om2rt_sim_adopt_context(sim, sim->context_before, tuned);
   return OM2RT_FAILED;
 }
 
 om2rt_status om2rt_instance_write(om2rt_instance *sim, const om2rt_write *values, size_t count) {
-  if (sim->now.phase != OM2RT_RUNNING) return om2rt_refuse_stopped(sim);
+  if (sim->now.phase != OM2RT_RUNNING) return om2rt_sim_refuse_stopped(sim);
   bool changed = false, needs_event = sim->model.inputs_need_event;
   for (size_t i = 0; i < count; i++) {
     const om2rt_place *place = &values[i].place;
     if (place->type == OM2RT_REAL && !isfinite(values[i].value.real))
-      return om2rt_refuse(sim, "A value that is not finite cannot be written.");
+      return om2rt_sim_refuse(sim, "A value that is not finite cannot be written.");
     if (place->type == OM2RT_STRING && strlen(values[i].value.string) >= sim->model.string_size)
-      return om2rt_refuse(sim, "A string must be shorter than %zu bytes.", sim->model.string_size);
+      return om2rt_sim_refuse(sim, "A string must be shorter than %zu bytes.",
+                              sim->model.string_size);
     if (!changes(sim, &values[i])) continue;
     changed = true;
     needs_event |=
@@ -126,7 +127,7 @@ om2rt_status om2rt_instance_write(om2rt_instance *sim, const om2rt_write *values
   }
   if (!changed) return OM2RT_OK;
   if (needs_event) return write_with_event(sim, values, count);
-  for (size_t i = 0; i < count; i++) om2rt_store(sim, &values[i]);
+  for (size_t i = 0; i < count; i++) om2rt_sim_store(sim, &values[i]);
   mark_written(sim);
   return OM2RT_OK;
 }

@@ -1,0 +1,343 @@
+"""Times one Euler step of om2rt beside one of omc's own FMI 2 export, driven from a C loop.
+
+docs/benchmarks.md describes the method.
+"""
+
+from __future__ import annotations
+
+import argparse
+import dataclasses
+import json
+import math
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import omc_fmu
+from numpy.typing import NDArray
+
+import om2rt
+from om2rt import _system
+from om2rt._build.cmake import build_cached
+from om2rt._times import seconds
+from om2rt._toolchain.omc import Omc, find_omc
+
+Array = NDArray[np.float64]
+Timer = Callable[[], float]  # repeats a run for a short while, and returns the least time
+
+HERE = Path(__file__).resolve().parent
+AGREEMENT = 1e-5  # of a signal's size
+# Euler counts as unstable once a state is this many times its size under a stiff solver.
+UNSTABLE = 10
+BURST = 0.02  # seconds that one side runs before the other has its turn
+MOST_STEPS = 1_000_000
+_PATIENCE = 600  # seconds for one burst
+
+
+@dataclass(frozen=True)
+class Grid:
+    start: float
+    step: float
+    count: int
+
+
+@dataclass(frozen=True)
+class Row:
+    """One model, either tunable or frozen. Times are for one step."""
+
+    model: str
+    parameters: str
+    method: str  # "euler", or "trajectory" for evaluations along a recorded one
+    states: int
+    steps: int
+    difference: float
+    om2rt_ns: float
+    omc_ns: float  # the fastest loop that is right for this model
+    omc_complete_ns: float  # with fmi2CompletedIntegratorStep, as the standard demands
+    ratio: float
+
+
+class Loop:
+    """The C loop, bound to an FMU or, for a recorded path, to a module."""
+
+    def __init__(
+        self, fmu: omc_fmu.Fmu, grid: Grid, folder: Path, module: Path | None = None
+    ) -> None:
+        includes = {
+            "FMI_INCLUDE_DIR": str(fmu.include_dir),
+            "OM2RT_INCLUDE_DIR": str(_system.c_sources() / "wrappers" / "include"),
+        }
+        program = build_cached("step-loop", HERE / "step_loop", includes) / "step_loop"
+        self._kind = "module" if module else "fmu"
+        self._command = [program, self._kind, module or fmu.library, fmu.guid]
+        self._command += [f"file://{fmu.folder}/resources", len(fmu.states), fmu.indicator_count]
+        self._command += [grid.count, grid.start, grid.step]
+        self._folder = folder
+        self._path = "-"
+        self._rows = grid.count + 1
+
+    def follow(self, path: Array) -> None:
+        """Evaluate along these states from now on, instead of integrating."""
+        self._path = f"{self._kind}-path"
+        np.ascontiguousarray(path).tofile(self._folder / self._path)
+
+    def _run(self, flags: str, duration: float, trace: str) -> float:
+        command = [*map(str, self._command), flags, str(duration), self._path, trace]
+        try:
+            done = subprocess.run(
+                command,
+                cwd=self._folder,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=_PATIENCE,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise om2rt.Error(f"The {self._kind} took over {_PATIENCE} s. Lower --steps.") from None
+        if done.returncode:
+            said = (done.stdout + done.stderr).strip()[-1000:]
+            raise om2rt.Error(f"The {self._kind} failed with status {done.returncode}: {said}")
+        return float(done.stdout.split()[-1])
+
+    def trace(self, *, completes: bool, locates: bool = False) -> Array:
+        """Return the states at each step, or along a path the derivatives."""
+        self._run("c" * completes + "l" * locates, 0, "trace")
+        return np.fromfile(self._folder / "trace").reshape(self._rows, -1)
+
+    def timer(self, *, completes: bool = True) -> Timer:
+        return lambda: self._run("c" * completes, BURST, "-")
+
+
+def difference(first: Array, second: Array) -> float:
+    """Return the largest difference that lasts two rows, as a share of its column's size.
+
+    A single row may differ, because the two sides can put an event on either side of it.
+    """
+    if not (np.isfinite(first).all() and np.isfinite(second).all()):
+        return math.inf
+    size = np.maximum(abs(first), abs(second)).max(axis=0, initial=1e-6)
+    rows = (abs(first - second) / size).max(axis=1, initial=0)
+    return float(np.minimum(rows[1:], rows[:-1]).max())
+
+
+def _states(model: om2rt.Model, names: Sequence[str], grid: Grid, solver: str) -> Array:
+    """Return om2rt's states on the grid, as far as the model goes."""
+    sim = model.instantiate(solver=solver, step=grid.step)
+    rows = [[sim[name] for name in names]]
+    while len(rows) <= grid.count:
+        sim.step()
+        if sim.terminated is not None:
+            break
+        rows.append([sim[name] for name in names])
+    return np.array(rows, dtype=np.float64)
+
+
+def _stable_euler(
+    model: om2rt.Model, names: Sequence[str], grid: Grid, reference: Array
+) -> Array | None:
+    try:
+        states = _states(model, names, grid, "euler")
+    except om2rt.Error:
+        return None
+    nominals = np.array([model.variables[name].nominal or 1.0 for name in names])
+    bound = UNSTABLE * (abs(reference).max(axis=0) + abs(nominals))
+    return states if states.shape == reference.shape and (abs(states) <= bound).all() else None
+
+
+def _advance_timer(model: om2rt.Model, grid: Grid) -> Timer:
+    sim = model.instantiate(solver="euler", step=grid.step)
+
+    def timer() -> float:
+        least, end = math.inf, time.perf_counter() + BURST
+        while least == math.inf or time.perf_counter() < end:
+            sim.reset()
+            started = time.perf_counter()
+            sim.advance(grid.count * grid.step)
+            least = min(least, time.perf_counter() - started)
+        return least
+
+    return timer
+
+
+def _state_map(model: om2rt.Model, fmu: omc_fmu.Fmu) -> Array:
+    """Return the matrix that takes the module's states to the FMU's, which may be aliases."""
+    variables = model.variables
+    count = len({v._storage.state for v in variables.values() if v._storage.stage == "state"})
+    matrix = np.zeros((len(fmu.states), count))
+    for row, name in enumerate(fmu.states):
+        if name in variables and variables[name]._storage.stage == "state":
+            matrix[row, variables[name]._storage.state] = -1 if variables[name].negated else 1
+    if len(fmu.states) != count or not matrix.any(axis=0).all():
+        raise om2rt.Error("omc chose other states for its FMU, so the two cannot be compared.")
+    if not count:
+        raise om2rt.Error("It has no state, so it has no Euler step.")
+    return matrix
+
+
+def measure(
+    model: om2rt.Model, fmu: omc_fmu.Fmu, step: float, most_steps: int, repeats: int, folder: Path
+) -> Row:
+    """Check that the module and the FMU agree, and then time them in turns."""
+    to_fmu = _state_map(model, fmu)
+    start, stop = model.experiment.start, model.experiment.stop
+    grid = Grid(start, step, min(most_steps, round((stop - start) / step)))
+    reference = _states(model, fmu.states, grid, "dassl")
+    grid = dataclasses.replace(grid, count=len(reference) - 1)
+    if grid.count < 2:
+        raise om2rt.Error("It runs for under two steps. Choose a shorter --step.")
+
+    theirs = Loop(fmu, grid, folder)
+    ours = _stable_euler(model, fmu.states, grid, reference)
+    method = "trajectory" if ours is None else "euler"
+    if ours is None:
+        module = Loop(fmu, grid, folder, model.path / "module.so")
+        module.follow(reference @ to_fmu)
+        theirs.follow(reference)
+        ours, our_timer = module.trace(completes=True) @ to_fmu.T, module.timer()
+    else:
+        our_timer = _advance_timer(model, grid)
+
+    apart = difference(ours, theirs.trace(completes=True, locates=True))
+    if not apart <= AGREEMENT:
+        raise om2rt.Error(
+            f"om2rt and omc's FMU differ by {apart:.2g} of a signal's size, so nothing was timed. "
+            "If the model is chaotic, lower --steps."
+        )
+
+    timers = [our_timer, theirs.timer()]
+    if _can_skip_completion(theirs):
+        timers.append(theirs.timer(completes=False))
+    turns = [[timer() for timer in timers] for _ in range(repeats)]
+    our_ns, *their_ns = (1e9 * min(times) / grid.count for times in zip(*turns, strict=True))
+    return Row(
+        model=model.name,
+        parameters="frozen" if model._description.frozen else "tunable",
+        method=method,
+        states=len(fmu.states),
+        steps=grid.count,
+        difference=apart,
+        om2rt_ns=our_ns,
+        omc_ns=min(their_ns),
+        omc_complete_ns=their_ns[0],
+        ratio=min(their_ns) / our_ns,
+    )
+
+
+def _can_skip_completion(loop: Loop) -> bool:
+    complete = loop.trace(completes=True)
+    try:
+        return difference(complete, loop.trace(completes=False)) <= AGREEMENT
+    except om2rt.Error:
+        return False
+
+
+def _measure_source(omc: Omc, text: str, frozen: bool, options: argparse.Namespace) -> Row:
+    source, name = text, None
+    if not os.path.exists(text) and ":" in text:
+        source, name = text.rsplit(":", 1)
+    libraries = [folder.absolute() for folder in options.library]
+    model = om2rt.build(source, name, libraries=libraries, freeze=frozen)
+    fmu = omc_fmu.export(omc, source, model.name, libraries, frozen=frozen)
+    with tempfile.TemporaryDirectory() as folder:
+        return measure(model, fmu, options.step, options.steps, options.repeats, Path(folder))
+
+
+def geometric_means(rows: Sequence[Row]) -> dict[str, float]:
+    """Return the mean ratio for each kind of parameters."""
+    return {
+        kind: statistics.geometric_mean(row.ratio for row in rows if row.parameters == kind)
+        for kind in dict.fromkeys(row.parameters for row in rows)
+    }
+
+
+def table(rows: Sequence[Row]) -> str:
+    """Return the results as a Markdown table."""
+    head = ["Model", "Parameters", "States", "om2rt ns", "omc ns", "Ratio", "omc complete ns"]
+    lines = [[*head, "Difference"]]
+    for row in rows:
+        name = row.model.removeprefix("Modelica.") + " *" * (row.method == "trajectory")
+        figures = f"{row.states} {row.om2rt_ns:.1f} {row.omc_ns:.1f} {row.ratio:.2f} "
+        figures += f"{row.omc_complete_ns:.1f} {row.difference:.0e}"
+        lines.append([name, row.parameters, *figures.split()])
+    for kind, mean in geometric_means(rows).items():
+        lines.append(["Geometric mean", kind, "", "", "", f"{mean:.2f}", "", ""])
+
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    text = ""
+    for line in lines:
+        cells = (c.ljust(widths[i]) if i < 2 else c.rjust(widths[i]) for i, c in enumerate(line))
+        text += f"| {' | '.join(cells)} |\n"
+    if any(row.method == "trajectory" for row in rows):
+        text += "\n* Euler is unstable: both sides evaluate along a recorded trajectory.\n"
+    return text
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("models", nargs="*", metavar="MODEL", help="FILE, FILE:CLASS or CLASS (default: examples)")
+    add("-L", "--library", action="append", default=[], type=Path, metavar="DIR")
+    add("--only", choices=("tunable", "frozen"), help="one kind of parameters")
+    add("--step", default="1ms", metavar="H", help="default: %(default)s")
+    add("--steps", type=int, default=2000, metavar="N", help="the most in a run (%(default)s)")
+    add("--repeats", type=int, default=15, metavar="N", help="turns of each side (%(default)s)")
+    add("--json", type=Path, metavar="FILE", help="also write the results here")
+    options = parser.parse_args(arguments)
+    try:
+        options.step = seconds(options.step, "--step")
+    except om2rt.Error as error:
+        parser.error(str(error))
+    if not (options.step > 0 and options.repeats > 0 and 2 <= options.steps <= MOST_STEPS):
+        parser.error(f"--step and --repeats must be positive, and --steps from 2 to {MOST_STEPS}")
+    if options.json and (options.json.is_dir() or not options.json.parent.is_dir()):
+        parser.error(f"--json must name a file in a folder that exists, not {options.json}")
+    options.models = options.models or sorted(map(str, HERE.parent.glob("examples/*.mo")))
+    return options
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the benchmark. The status is 1 if a model could not be measured."""
+    options = _parse(arguments)
+    try:
+        omc = find_omc()
+        version = ".".join(map(str, omc.version()))
+    except om2rt.Error as error:
+        print(error, file=sys.stderr)
+        return 1
+
+    rows, failures = [], []
+    for source in options.models:
+        for kind in [options.only] if options.only else ["tunable", "frozen"]:
+            print(f"{source}, {kind}", file=sys.stderr)
+            try:
+                rows.append(_measure_source(omc, source, kind == "frozen", options))
+            except om2rt.Error as error:
+                print(f"  not measured: {error}", file=sys.stderr)
+                failures.append({"model": source, "parameters": kind, "cause": str(error)})
+
+    print(f"Euler steps of {options.step:g} s, against omc {version}\n\n{table(rows)}", end="")
+    if options.json:
+        document = {
+            "format": 1,
+            "omc": version,
+            "flags": omc_fmu.C_FLAGS,
+            "step": options.step,
+            "rows": [dataclasses.asdict(row) for row in rows],
+            "geometric_means": geometric_means(rows),
+            "failures": failures,
+        }
+        options.json.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

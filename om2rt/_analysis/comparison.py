@@ -1,0 +1,191 @@
+"""One compiled model under several solvers: their errors against a tight run, and their cost."""
+
+from __future__ import annotations
+
+import dataclasses
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+import om2rt
+from om2rt._analysis.tube import last_rows
+from om2rt._errors import Error
+from om2rt._files.signals import Floats, Signals
+from om2rt._simulation.solvers import SOLVERS
+
+if TYPE_CHECKING:
+    from om2rt import Model, Result
+
+UNSTABLE = 100.0  # an error of so many times a signal's size
+_EVENT_SHIFT = 0.01  # of the time span: two jumps further apart are not the same event
+_TIMING_BUDGET = 0.2  # seconds that may go into repeating a quick run
+_REFERENCE_SOLVERS = ("dassl", "cvode")
+
+# Gives, for the title of a run, what is to hear of its simulated time.
+Watcher = Callable[[str], Callable[[float], None] | None]
+
+
+@dataclass
+class Run:
+    """How one solver did. Errors are relative to the size of each signal."""
+
+    solver: str
+    step: float | None
+    tolerance: float | None
+    status: Literal["ok", "unstable", "failed"] = "ok"
+    reason: str = ""
+    error: float | None = None  # the largest over all signals and times
+    rms_error: float | None = None  # the largest over all signals
+    worst_signal: str | None = None
+    statistics: dict[str, float] = field(default_factory=dict)
+    result: Result | None = None
+    curve: tuple[Floats, Floats] | None = None  # the error over time
+
+
+@dataclass
+class Comparison:
+    """The runs of the solvers, and the reference that they are held against."""
+
+    model: str
+    signals: list[str]
+    reference: Result
+    reference_solver: str
+    reference_tolerance: float
+    runs: list[Run] = field(default_factory=list)
+
+
+def counts(result: Result) -> dict[str, float]:
+    """Return a result's statistics by name."""
+    return dataclasses.asdict(result.statistics)
+
+
+def prepare(
+    model: Model, signals: list[str], tolerance: float, settings: Mapping[str, Any], watch: Watcher
+) -> Comparison:
+    """Run the reference, as tightly as the model allows. `settings` are those of `simulate`."""
+    tightest = float(f"{max(min(tolerance * 1e-4, 1e-10), 1e-13):.3g}")
+    looser = (float(f"{tightest * factor:.3g}") for factor in (10, 100))
+    failure = None
+    for tight in (tightest, *(t for t in looser if t * 10 <= tolerance)):
+        for solver in _REFERENCE_SOLVERS:
+            try:
+                progress = watch(f"the reference, {solver} at {tight:g}")
+                result = model.simulate(
+                    solver=solver, tolerance=tight, record=signals, progress=progress, **settings
+                )
+            except Error as error:
+                if failure is None and not isinstance(error, om2rt.SimulationError):
+                    raise
+                failure = failure or error
+            else:
+                return Comparison(model.name, signals, result, solver, tight)
+    raise Error(f"There is no reference to compare with, since every tight run fails. {failure}")
+
+
+def run_solvers(
+    model: Model,
+    comparison: Comparison,
+    solvers: Sequence[str],
+    step: float,
+    tolerance: float,
+    settings: Mapping[str, Any],
+    watch: Watcher,
+) -> Iterator[Run]:
+    """Run each solver. One that fails gives a run with the reason."""
+    for solver in solvers:
+        fixed = SOLVERS[solver].fixed_step
+        run = Run(solver, step if fixed else None, None if fixed else tolerance)
+        own = {"solver": solver, "step": run.step, "tolerance": run.tolerance, **settings}
+        try:
+            with warnings.catch_warnings(action="ignore"):  # the reference has given them
+                run.result = model.simulate(
+                    record=comparison.signals, progress=watch(solver), **own
+                )
+                run.statistics = counts(run.result)
+                # The best of several runs leaves out what only a first call costs.
+                for _ in range(min(int(_TIMING_BUDGET / (run.statistics["seconds"] + 1e-9)), 5)):
+                    again = counts(model.simulate(record=comparison.signals, **own))["seconds"]
+                    run.statistics["seconds"] = min(run.statistics["seconds"], again)
+        except Error as error:
+            run.status, run.reason = "failed", str(error)
+            if isinstance(error, om2rt.SimulationError):
+                run.result, run.statistics = error.result, counts(error.result)
+        _measure(run, comparison)
+        yield run
+
+
+def _measure(run: Run, comparison: Comparison) -> None:
+    reference, result = comparison.reference, run.result
+    if result is None:
+        return
+    time, errors = relative_errors(reference, result, comparison.signals)
+    if not len(time):
+        return
+    run.curve = (time, errors.max(axis=0))
+    worst = comparison.signals[int(errors.max(axis=1).argmax())]
+    if errors.max() > UNSTABLE:
+        row = int((run.curve[1] > UNSTABLE).argmax())
+        name = comparison.signals[int(errors[:, row].argmax())]
+        smaller = "--step" if run.step else "--tolerance"
+        run.status = "unstable"
+        run.reason = (
+            f"{name} is off by over {UNSTABLE:g} times its size at {time[row]:.6g} s. "
+            f"Try a smaller {smaller}" + ("." if SOLVERS[run.solver].stiff else ", or a stiff solver.")
+        )
+    elif run.status == "ok":
+        run.error, run.worst_signal = float(errors.max()), worst
+        run.rms_error = float(np.sqrt(np.mean(errors**2, axis=1)).max())
+        span = reference.time[-1] - reference.time[0]
+        if abs(result.time[-1] - reference.time[-1]) > _EVENT_SHIFT * span:
+            run.reason = (
+                f"It ended at {result.time[-1]:.6g} s, and the reference at "
+                f"{reference.time[-1]:.6g} s. Only the time that both cover is compared."
+            )
+
+
+def relative_errors(
+    reference: Signals, result: Signals, names: Sequence[str]
+) -> tuple[Floats, Floats]:
+    """Return the times that two results share, and a row of errors there for each signal.
+
+    Nothing is interpolated. Where a signal jumps a little earlier or later than the reference, the
+    rows between the two jumps do not count: the shift shows in the rows that follow.
+    """
+    ours, theirs = last_rows(result.time).nonzero()[0], last_rows(reference.time).nonzero()[0]
+    time, here, there = np.intersect1d(
+        result.time[ours], reference.time[theirs], assume_unique=True, return_indices=True
+    )
+    shift = _EVENT_SHIFT * float(reference.time[-1] - reference.time[0])
+    errors = np.zeros((len(names), len(time)))
+    for row, name in zip(errors, names, strict=True):
+        values, expected = result[name].astype(np.float64), reference[name].astype(np.float64)
+        # The floor keeps rounding noise in a signal that is always zero from counting as an error.
+        floor = 1e-6 * (reference.variables[name].nominal or 1)
+        size = max(float(np.ptp(expected)), float(np.abs(expected).max()), abs(floor))
+        with np.errstate(over="ignore", invalid="ignore"):
+            row[:] = np.abs(values[ours[here]] - expected[theirs[there]]) / size
+            jumps = _jumps(result.time, values, size), _jumps(reference.time, expected, size)
+        row[np.isnan(row)] = np.inf
+        row[_between_jumps(time, *jumps, shift)] = 0
+    return time, errors
+
+
+def _jumps(time: Floats, values: Floats, size: float) -> Floats:
+    return time[1:][(time[1:] == time[:-1]) & (np.abs(np.diff(values)) > 1e-6 * size)]
+
+
+def _between_jumps(time: Floats, ours: Floats, theirs: Floats, shift: float) -> Any:
+    """Mark the times from each jump of the reference to the nearest one of the result."""
+    marks = np.zeros(len(time) + 1, dtype=np.int64)
+    if len(ours):
+        after = np.searchsorted(ours, theirs).clip(max=len(ours) - 1)
+        before = (after - 1).clip(min=0)
+        nearer = np.abs(ours[before] - theirs) < np.abs(ours[after] - theirs)
+        pairs = np.sort([theirs, ours[np.where(nearer, before, after)]], axis=0)
+        early, late = pairs[:, pairs[1] - pairs[0] <= shift]
+        np.add.at(marks, np.searchsorted(time, early), 1)
+        np.add.at(marks, np.searchsorted(time, late), -1)
+    return marks.cumsum()[:-1] > 0

@@ -1,0 +1,53 @@
+"""`om2rt build`"""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+
+from om2rt._cli.arguments import Parser, UsageError, add_model, add_set
+from om2rt._cli.console import Console
+from om2rt._cli.info import headline
+from om2rt._cli.models import is_module, open_and_set, open_with
+from om2rt._errors import Error
+
+
+def add_arguments(parser: Parser) -> None:
+    add_model(parser)
+    parser.add_argument(
+        "-o", dest="output", metavar="DIR", help="the module's folder (default: in the cache)"
+    )
+    add_set(parser)
+    parser.add_argument(
+        "--freeze", action="store_true", help="turn the parameters into constants, for speed"
+    )
+    parser.add_argument(
+        "--keep",
+        metavar="PATTERN",
+        action="append",
+        default=[],
+        help="parameters that stay tunable under --freeze; may be repeated",
+    )
+
+
+def run(arguments: argparse.Namespace, console: Console) -> bool:
+    if arguments.keep and not arguments.freeze:
+        raise UsageError("--keep needs --freeze. Without it, all parameters stay tunable.")
+    if is_module(arguments.model):
+        raise Error(f"{arguments.model} is a built module already. Give the model's source.")
+    parameters = {}
+    if arguments.settings:
+        # Only a built model tells the types and units of the values.
+        opened = open_and_set(arguments, console)
+        parameters = opened.built_in | {s.name: s.value for s in opened.settings}
+    model = open_with(
+        arguments,
+        console,
+        output=arguments.output,
+        parameters=parameters,
+        freeze=arguments.freeze,
+        keep=arguments.keep,
+    )
+    console.print(f"Built {model.name}: {headline(model.variables.values())}.")
+    console.print(f"The module is in {shlex.quote(arguments.output or str(model.path))}")
+    return True

@@ -1,0 +1,160 @@
+"""`om2rt simulate`"""
+
+from __future__ import annotations
+
+import argparse
+import os
+from pathlib import Path
+
+import om2rt
+from om2rt._cli.arguments import Parser, add_experiment, add_model, add_solver
+from om2rt._cli.console import Console, counted, shown, table
+from om2rt._cli.models import check_files, open_and_set, run_settings, time_span
+from om2rt._errors import Error
+from om2rt._files.atomic import check_output, is_stream
+from om2rt._files.results import SUFFIXES, write_csv, write_result
+from om2rt._files.signals import principal
+from om2rt._times import duration
+
+_MOST_FINAL_VALUES = 30
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
+
+
+def add_arguments(parser: Parser) -> None:
+    add_model(parser)
+    add_solver(parser)
+    add_experiment(parser, "variables to record and plot (default: all that are not protected)")
+    parser.add_argument(
+        "-o", dest="output", metavar="FILE", help="a .csv or .mat file, or - for standard output"
+    )
+    parser.add_argument("--plot", metavar="FILE", help="a .png or .svg file")
+
+
+def run(arguments: argparse.Namespace, console: Console) -> bool:
+    _check_paths(arguments, console)
+    opened = open_and_set(arguments, console)
+    model = opened.model
+    record = arguments.record
+    if record is None and not arguments.output and not arguments.plot:
+        record = principal(model.variables, [n for n, v in model.variables.items() if _telling(v)])
+    try:
+        result = model.simulate(
+            solver=arguments.solver,
+            step=arguments.step,
+            tolerance=arguments.tolerance,
+            record=record,
+            progress=console.run_progress("Simulating", *time_span(arguments, model)),
+            **run_settings(arguments, opened),
+        )
+    except om2rt.SimulationError as error:
+        raise Error("\n".join([str(error), *_salvage(arguments, console, error.result)])) from None
+    except om2rt.Interrupted as stop:
+        where = f" at {stop.result.time[-1]:.6g} s" if len(stop.result.time) else ""
+        kept = _salvage(arguments, console, stop.result, interrupted=True)
+        raise Error("\n".join([f"Interrupted{where}.", *kept])) from None
+
+    _write(console, arguments.output, result)
+    _plot(arguments.plot, result, arguments, model.name)
+    _summarise(console, arguments, model.name, result)
+    return True
+
+
+def _telling(variable: om2rt.Variable) -> bool:
+    return variable.kind == "state" or not variable.protected
+
+
+def _check_paths(arguments: argparse.Namespace, console: Console) -> None:
+    check_files({"--input": arguments.input}, {"-o": arguments.output, "--plot": arguments.plot})
+    if arguments.output in _STANDARD_OUTPUT:
+        console.reserve_output()
+    elif arguments.output is not None:
+        check_output(arguments.output, SUFFIXES)
+    if arguments.plot is not None:
+        from om2rt._files.plots import check_plot
+
+        check_plot(arguments.plot)
+
+
+def _write(console: Console, path: str | None, result: om2rt.Result) -> None:
+    if path in _STANDARD_OUTPUT:
+        with console.data() as file:
+            write_csv(file, result)
+    elif path:
+        write_result(path, result)
+
+
+def _plot(path: str | None, result: om2rt.Result, arguments: argparse.Namespace, title: str) -> None:
+    if path:
+        from om2rt._files.plots import plot_result
+
+        plot_result(path, result, arguments.record, title)
+
+
+def _salvage(
+    arguments: argparse.Namespace, console: Console, result: om2rt.Result, interrupted: bool = False
+) -> list[str]:
+    """Write the rows of an unfinished run, never over an earlier file, and say where they are."""
+    if not len(result.time):
+        return []
+
+    def place(path: str) -> str:
+        if path in _STANDARD_OUTPUT or is_stream(path):
+            return path
+        if interrupted and not os.path.exists(path):
+            return path
+        return str(Path(path).with_suffix(".partial" + Path(path).suffix))
+
+    notes = []
+    try:
+        if arguments.output:
+            _write(console, path := place(arguments.output), result)
+            if path not in _STANDARD_OUTPUT:
+                notes.append(f"The {counted(len(result.time), 'row')} so far are in {path}.")
+        if arguments.plot:
+            _plot(path := place(arguments.plot), result, arguments, "An unfinished run")
+            notes.append(f"The plot so far is in {path}.")
+    except Error as error:
+        notes.append(str(error))
+    return notes
+
+
+def _summarise(
+    console: Console, arguments: argparse.Namespace, name: str, result: om2rt.Result
+) -> None:
+    work = result.statistics
+    console.print(
+        f"Simulated {name} from {result.time[0]:g} to {result.time[-1]:g} s with "
+        f"{arguments.solver} in {duration(work.seconds)}: {counted(work.steps, 'step')}, "
+        + f"{work.rejected_steps} rejected, " * bool(work.rejected_steps)
+        + f"{counted(work.evaluations, 'evaluation')}, "
+        + f"{counted(work.jacobians, 'Jacobian')}, " * bool(work.jacobians)
+        + f"{counted(work.events, 'event')}."
+    )
+    if result.terminated is not None:
+        console.print(f"The model ended the run: {result.terminated}")
+    if work.events_cut:
+        console.print(
+            f"Cut short: {counted(work.events_cut, 'event')} came in steps that already had their "
+            "fill, and waited for the end of the step. Try a smaller --step."
+        )
+    if work.steps_halved:
+        console.print(
+            f"Cut short: {counted(work.steps_halved, 'step')} had to be halved, because the model "
+            "had no value there. Try a smaller --step."
+        )
+
+    if not arguments.output:
+        names = result.names if arguments.record else principal(result.variables, result.names)
+        variables = [result.variables[name] for name in names[:_MOST_FINAL_VALUES]]
+        rows = [
+            [v.name, shown(result[v.name][-1:].tolist()[0]), v.unit, v.description] for v in variables
+        ]
+        if rows:
+            console.print(f"\nAt {result.time[-1]:g} s\n" + table(rows, "<><<", "  "))
+        if len(names) > len(rows):
+            console.print(f"  and {len(names) - len(rows)} more, which -o FILE.csv writes")
+    elif arguments.output not in _STANDARD_OUTPUT:
+        size = f"{counted(len(result.time), 'row')} of {counted(len(result.names), 'variable')}"
+        console.print(f"Wrote {arguments.output}: {size}.")
+    if arguments.plot:
+        console.print(f"Wrote {arguments.plot}.")

@@ -1,0 +1,147 @@
+"""Every registered solver, on built Modelica models whose solutions are known."""
+
+import math
+import re
+
+import numpy as np
+import pytest
+from problems import robertson
+from scipy.integrate import solve_ivp
+
+import om2rt
+from om2rt._simulation.solvers import SOLVERS
+
+
+def accuracy(solver, step, tolerance):
+    return {"solver": solver} | (
+        {"step": step} if SOLVERS[solver].fixed_step else {"tolerance": tolerance}
+    )
+
+
+def smooth_error(result):
+    t = result.time
+    return max(abs(result["x"] - 1 / (1 + t**2)).max(), abs(result["p"] - np.cos(t)).max())
+
+
+def slope(x, y):
+    return np.polyfit(np.log(x), np.log(y), 1)[0]
+
+
+def test_order_of_a_fixed_step_solver(model, fixed_solver):
+    steps = [1 / 20, 1 / 40, 1 / 80, 1 / 160]
+    runs = [model("Smooth").simulate(stop=2, interval=0.25, solver=fixed_solver, step=h) for h in steps]
+    order = slope(steps, [smooth_error(run) for run in runs])
+    assert order == pytest.approx(SOLVERS[fixed_solver].order, abs=0.15)
+
+
+def test_order_of_a_variable_step_solver(model, variable_solver):
+    tolerances = np.logspace(-5, -11, 13)
+    runs = [
+        model("Smooth").simulate(stop=30, interval=0.01, solver=variable_solver, tolerance=tolerance)
+        for tolerance in tolerances
+    ]
+    errors = np.array([smooth_error(run) for run in runs])
+    steps = [run.statistics["steps"] for run in runs]
+    order = SOLVERS[variable_solver].order
+    assert -slope(steps, errors) == pytest.approx(order, abs=0.6)
+    # The error of each step is controlled, and their number grows as the tolerance shrinks.
+    assert slope(tolerances, errors) == pytest.approx(order / (order + 1), abs=0.12)
+    assert (errors < tolerances * steps).all()
+
+
+def test_bouncing_ball(model, solver):
+    result = model("Ball").simulate(stop=2.7, interval=0.01, **accuracy(solver, 1e-5, 1e-9))
+    fall = math.sqrt(2 / 9.81)
+    expected = fall * (1 + 2 * np.cumsum([0, *0.8 ** np.arange(1, 5)]))
+    allowed = 1e-3 if SOLVERS[solver].order == 1 else 1e-6
+    assert np.unique(result["impact"])[1:] == pytest.approx(expected, abs=allowed)
+    assert result["impacts"][-1] == 5
+    assert result["h"].min() > -1e-8
+
+
+def test_a_state_event_is_located_inside_a_long_step(model, fixed_solver):
+    result = model("Ball").simulate(stop=0.6, solver=fixed_solver, step=0.1)
+    if SOLVERS[fixed_solver].order == 1:
+        # After four Euler steps h = 1 - 0.06 g, after five 1 - 0.1 g, and then v = -0.5 g.
+        expected = 0.5 + (1 - 0.1 * 9.81) / (0.5 * 9.81)
+    else:
+        expected = math.sqrt(2 / 9.81)
+    assert result["impact"][-1] == pytest.approx(expected, abs=1e-8)
+
+
+def test_time_events_are_hit_exactly(model, solver):
+    result = model("Timed").simulate(stop=1, interval=0.1, **accuracy(solver, 0.1, 1e-6))
+    ticks = 0.0137 + 0.0731 * np.arange(14)
+    assert np.unique(result["tick"])[1:] == pytest.approx(ticks, abs=3e-16, rel=0)
+    assert result["stairs"][-1] == pytest.approx((1 - ticks).sum(), rel=1e-9)
+    assert result["pulse"][-1] == pytest.approx(1, rel=1e-7)
+
+
+def test_robertson(model, stiff_solver):
+    times = [0.4, 40, 4e3, 4e5]
+    radau = solve_ivp(robertson, (0, 4e5), [1, 0, 0], "Radau", times, rtol=1e-10, atol=1e-15)
+    for stop, expected in zip(times, radau.y.T, strict=True):
+        result = model("Robertson").simulate(stop=stop, **accuracy(stiff_solver, stop / 1e5, 1e-8))
+        assert [result[name][-1] for name in "abc"] == pytest.approx(expected, rel=1e-4)
+        assert result["a"] + result["b"] + result["c"] == pytest.approx(1, abs=1e-7)
+        if not SOLVERS[stiff_solver].fixed_step:
+            assert result.statistics["steps"] < 2000
+
+
+def test_thousands_of_stiff_restarts(model, stiff_solver):
+    result = model("Chopper").simulate(stop=1, **accuracy(stiff_solver, 1e-6, 1e-6))
+    # Each period has a triangle of current: up to 1 A in 0.5 ms, and down again in 0.125 ms.
+    assert result["charge"][-1] == pytest.approx(0.625 / 2, rel=2e-3)
+    assert result["i"].min() > -1e-3
+    assert result.statistics["events"] >= 3000
+
+
+def test_a_model_without_states(model, solver):
+    result = model("Stateless").simulate(stop=2, interval=0.01, **accuracy(solver, 0.01, 1e-6))
+    assert result["y"] == pytest.approx(np.sin(10 * result.time), abs=1e-12)
+    expected = (math.pi / 6 + 2 * math.pi * np.arange(4)) / 10
+    assert np.unique(result["rise"])[1:] == pytest.approx(expected, abs=1e-8)
+
+
+def test_stepping_an_instance(model, solver):
+    sim = model("Smooth").instantiate(**{"step": 0.01} | accuracy(solver, 1e-5, 1e-8))
+    for t in (0.5, 1.0, 1.5):
+        sim.advance(0.5)
+        assert (sim["x"], sim["p"]) == pytest.approx((1 / (1 + t**2), math.cos(t)), abs=2e-5)
+
+
+def test_a_late_start(model, solver):
+    start = 2.0**30
+    result = model("Ball").simulate(start=start, stop=start + 1, **accuracy(solver, 2**-10, 1e-8))
+    allowed = 1e-3 if SOLVERS[solver].order == 1 else 1e-5
+    assert result["impact"][-1] - start == pytest.approx(math.sqrt(2 / 9.81), abs=allowed)
+
+
+def test_the_same_run_gives_the_same_bits(model, solver):
+    first, second = (
+        model("Ball").simulate(stop=2, **accuracy(solver, 1e-3, 1e-6)) for _ in range(2)
+    )
+    assert first.time.tolist() == second.time.tolist()
+    assert first["h"].tolist() == second["h"].tolist()
+
+
+def failure(model, solver, parameter, capfd):
+    with pytest.raises(om2rt.SimulationError) as caught:
+        model("Doomed").simulate(stop=2, parameters={parameter: 1}, **accuracy(solver, 1e-3, 1e-6))
+    message = str(caught.value)
+    assert float(re.search(r"time (\d[\d.]*\d|\d)", message)[1]) == pytest.approx(1, abs=0.02)
+    assert caught.value.result.time[-1] == pytest.approx(1, abs=0.02)
+    assert capfd.readouterr() == ("", "")
+    return message
+
+
+def test_an_escaping_state_is_named(model, solver, capfd):
+    message = failure(model, solver, "growth", capfd)
+    assert "runaway" in message
+    assert "calm" not in message
+
+
+def test_the_equation_without_a_value_is_named(model, solver, capfd):
+    message = failure(model, solver, "drain", capfd)
+    assert "sqrt" in message
+    assert "Doomed.mo:12" in message
