@@ -75,6 +75,16 @@ class Experiment:
 
 
 @dataclass(frozen=True, slots=True)
+class Cost:
+    """An equation's estimated share of one evaluation of the derivatives."""
+
+    subject: str
+    file: str
+    line: int
+    share: float
+
+
+@dataclass(frozen=True, slots=True)
 class Description:
     """All that is known of a built model without loading its code."""
 
@@ -89,6 +99,9 @@ class Description:
     structure: dict[str, int] = field(default_factory=dict)
     # External functions that may keep state which a snapshot or a second instance cannot have.
     foreign_state: tuple[str, ...] = ()
+    # Others' C functions that a step may call, and which may allocate or block.
+    external_functions: tuple[str, ...] = ()
+    costs: tuple[Cost, ...] = ()  # the largest, in falling order
 
 
 _DEFAULTS = {f.name: f.default for f in dataclasses.fields(Variable)}
@@ -133,6 +146,8 @@ def read(folder: Path) -> Description:
         fields["variables"] = tuple(map(_variable, fields["variables"]))
         fields["experiment"] = Experiment(**fields["experiment"])
         fields["foreign_state"] = tuple(fields["foreign_state"])
+        fields["external_functions"] = tuple(fields["external_functions"])
+        fields["costs"] = tuple(Cost(**cost) for cost in fields["costs"])
         return Description(**fields)
     except OSError as error:
         raise Error(

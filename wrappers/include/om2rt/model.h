@@ -48,6 +48,8 @@ typedef struct om2rt_report {
   uint32_t notes_lost;
   uint64_t event_iterations; /* passes over the discrete equations */
   uint64_t loop_fallbacks;   /* algebraic loops that needed the careful solver */
+  /* Set by the caller: the most passes that one event may take, or zero for 100. */
+  uint32_t max_event_iterations;
 } om2rt_report;
 
 /* Why `event` is called; zero is a state event, a time event or a written value. */
