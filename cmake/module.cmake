@@ -37,9 +37,11 @@ function(om2rt_compile_module)
 
   foreach(target IN LISTS targets)
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    # Neither of the two floating-point options changes a value or hides a NaN.
+    # No option here changes a value or hides a NaN, and results do not depend on whether the
+    # processor fuses multiply and add.
     target_compile_options(${target} PRIVATE -std=gnu99 -pipe -fvisibility=hidden
-      -fno-math-errno -fno-trapping-math -ffunction-sections -fdata-sections)
+      -ffp-contract=off -fwrapv -fno-math-errno -fno-trapping-math
+      -ffunction-sections -fdata-sections)
     target_include_directories(${target} PRIVATE "${root}/wrappers/include" "${root}/wrappers")
   endforeach()
 

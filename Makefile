@@ -1,0 +1,53 @@
+# `make demo` and `make test` each set up all that they need: a virtual environment in .venv and,
+# unless one is installed, OpenModelica in the user's cache.
+
+PYTHON ?= python3
+WORKERS ?= 2
+
+BIN := .venv/bin
+C_FILES := $(sort $(shell find wrappers cmake benchmarks examples tests -name '*.[ch]'))
+# A folder's time changes when a file is added to it or removed.
+INSTALLED_FROM := pyproject.toml CMakeLists.txt $(shell find wrappers cmake) \
+                  $(shell find om2rt -name __init__.py)
+
+.PHONY: demo test lint format clean
+.NOTPARALLEL:
+
+demo: .venv/product
+	mkdir -p build
+	$(BIN)/om2rt build examples/DoublePendulum.mo -o build/DoublePendulum
+	$(BIN)/om2rt compare build/DoublePendulum --solvers euler,rk4,dassl,cvode,ida \
+	    --plot build/solvers.png
+
+test: lint
+	$(BIN)/python -m pytest -n $(WORKERS) $(PYTEST_FLAGS)
+
+lint: .venv/tools
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	@echo clang-format --dry-run --Werror
+	@$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+	$(BIN)/cmake -S . -B build/warnings --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
+	    -DCMAKE_C_FLAGS="-Wall -Wextra -Werror" -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python"
+	$(BIN)/cmake --build build/warnings --parallel $(WORKERS)
+
+format: .venv/tools
+	$(BIN)/ruff format
+	$(BIN)/clang-format -i $(C_FILES)
+
+clean:
+	rm -rf .venv build dist
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+	    { echo 'om2rt needs Python 3.11 or later. Name one: make PYTHON=python3.12' >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/product: $(INSTALLED_FROM) | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable '.[all]'
+	touch $@
+
+.venv/tools: $(INSTALLED_FROM) | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable '.[all,test]'
+	touch .venv/product $@
