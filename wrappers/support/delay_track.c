@@ -7,6 +7,7 @@
 #include "support/report.h"
 
 #define ROOM 4       /* points that may be added after om2rt_track_make_room */
+#define STENCIL 3    /* points before an interval that its interpolation may use */
 #define GRADES 256   /* of loss: one for each power of two */
 #define END_POINTS 2 /* at either end, that thinning leaves alone */
 
@@ -85,7 +86,18 @@ double om2rt_track_value(const om2rt_track *track, uint32_t i, double place) {
   return straight + bend(p, before, place) * (place - a.place) * (place - b.place);
 }
 
-int om2rt_track_differs(const om2rt_track *track, uint32_t i, double value) {
+uint32_t om2rt_track_find_jump(const om2rt_track *track, uint32_t from) {
+  for (uint32_t i = from; i + 1 < track->count; i++)
+    if (OM2RT_POINT(track, i).place == OM2RT_POINT(track, i + 1).place) return i;
+  return track->count;
+}
+
+double om2rt_track_before_jump(const om2rt_track *track, double place, uint32_t hint) {
+  return OM2RT_POINT(track, om2rt_track_rank(track, 0, nextafter(place, -INFINITY), hint)).value;
+}
+
+/* Whether `value` differs from that of point `i` by more than rounding. */
+static int differs(const om2rt_track *track, uint32_t i, double value) {
   /* The neighbours give the signal's size where it passes through zero. */
   double size = fabs(value);
   for (uint32_t k = i > 2 ? i - 2 : 0; k <= i + 2 && k < track->count; k++)
@@ -93,9 +105,14 @@ int om2rt_track_differs(const om2rt_track *track, uint32_t i, double value) {
   return fabs(value - OM2RT_POINT(track, i).value) > 1e-11 * size;
 }
 
-void om2rt_track_append(om2rt_track *track, double place, double value, unsigned char marks) {
+void om2rt_track_put(om2rt_track *track, double place, double value) {
+  if (track->count > 0 && OM2RT_POINT(track, track->count - 1).place == place) {
+    if (track->count > 1 && OM2RT_POINT(track, track->count - 2).place == place) track->count--;
+    OM2RT_MARKS(track, track->count - 1) |= OM2RT_TRACK_CORNER;
+    if (!differs(track, track->count - 1, value)) return;
+  }
   OM2RT_POINT(track, track->count) = (om2rt_point){place, value};
-  OM2RT_MARKS(track, track->count) = marks;
+  OM2RT_MARKS(track, track->count) = 0;
   track->count++;
 }
 
@@ -109,6 +126,11 @@ void om2rt_track_prepend(om2rt_track *track, double place, double value, unsigne
 void om2rt_track_drop_first(om2rt_track *track) {
   track->first = (track->first + 1) % OM2RT_TRACK_CAPACITY;
   track->count--;
+}
+
+void om2rt_track_forget(om2rt_track *track, double shift, double limit) {
+  while (track->count > STENCIL + 1 && OM2RT_POINT(track, STENCIL).place + shift < limit)
+    om2rt_track_drop_first(track);
 }
 
 static int in_jump(const om2rt_track *track, uint32_t i) {
@@ -141,9 +163,9 @@ static unsigned char merged_marks(const om2rt_track *track, uint32_t kept, uint3
   return fabs(miss - curve) < fabs(miss) ? marks : marks | OM2RT_TRACK_STRAIGHT;
 }
 
-void om2rt_track_make_room(om2rt_work *w, int site, om2rt_track *track) {
+int om2rt_track_make_room(om2rt_work *w, int site, om2rt_track *track) {
   uint32_t count = track->count, last = count - END_POINTS, jump_points = 0;
-  if (count + ROOM <= OM2RT_TRACK_CAPACITY) return;
+  if (count + ROOM <= OM2RT_TRACK_CAPACITY) return 0;
 
   /* Jumps stay, unless they leave too little room for the rest. */
   for (uint32_t i = END_POINTS; i < last; i++) jump_points += (uint32_t)in_jump(track, i);
@@ -178,4 +200,5 @@ void om2rt_track_make_room(om2rt_work *w, int site, om2rt_track *track) {
     OM2RT_MARKS(track, kept) = OM2RT_MARKS(track, i);
   }
   track->count = kept;
+  return 1;
 }

@@ -35,15 +35,22 @@ typedef struct om2rt_track {
 uint32_t om2rt_track_rank(const om2rt_track *track, double shift, double limit, uint32_t hint);
 /* The value at `place`, between the points i and i + 1. */
 double om2rt_track_value(const om2rt_track *track, uint32_t i, double place);
-/* Whether `value` differs from that of point `i` by more than rounding. */
-int om2rt_track_differs(const om2rt_track *track, uint32_t i, double value);
+/* The first point, from number `from` on, at which a jump starts, or else the count. */
+uint32_t om2rt_track_find_jump(const om2rt_track *track, uint32_t from);
+/* The value from which the jump at `place` starts. */
+double om2rt_track_before_jump(const om2rt_track *track, double place, uint32_t hint);
 
-/* These need room for the point. */
-void om2rt_track_append(om2rt_track *track, double place, double value, unsigned char marks);
+/* These need room for the point. Of several values put at one place, the first and the last count:
+ * they make a jump, or a corner if they differ only by rounding. */
+void om2rt_track_put(om2rt_track *track, double place, double value);
 void om2rt_track_prepend(om2rt_track *track, double place, double value, unsigned char marks);
-void om2rt_track_drop_first(om2rt_track *track);
 
-/* Makes room for a few points if there is none, by removing those that matter least. */
-void om2rt_track_make_room(om2rt_work *w, int site, om2rt_track *track);
+void om2rt_track_drop_first(om2rt_track *track);
+/* Drops the points that no value at place + shift >= limit needs. */
+void om2rt_track_forget(om2rt_track *track, double shift, double limit);
+
+/* Makes room for a few points if there is none, by removing those that matter least. Returns
+ * whether it removed any. */
+int om2rt_track_make_room(om2rt_work *w, int site, om2rt_track *track);
 
 #endif
