@@ -18,13 +18,25 @@ class Solver:
     stiff: bool
     order: int  # the highest, if it varies
     plugin: bool = False
+    options: tuple[str, ...] = ()  # the keywords of `instantiate` that only some solvers take
 
+
+_JACOBIAN = ("jacobian_every",)
+_NEWTON = (*_JACOBIAN, "max_newton_iterations")
 
 SOLVERS = {
     solver.name: solver
     for solver in (
         Solver("euler", fixed_step=True, stiff=False, order=1),
+        Solver("rk2", fixed_step=True, stiff=False, order=2),
         Solver("rk4", fixed_step=True, stiff=False, order=4),
+        Solver("ab2", fixed_step=True, stiff=False, order=2),
+        Solver("am2", fixed_step=True, stiff=False, order=2),
+        Solver("am3", fixed_step=True, stiff=False, order=3),
+        Solver("am4", fixed_step=True, stiff=False, order=4),
+        Solver("rosenbrock", fixed_step=True, stiff=True, order=2, options=_JACOBIAN),
+        Solver("implicit-euler", fixed_step=True, stiff=True, order=1, options=_NEWTON),
+        Solver("mixed", fixed_step=True, stiff=True, order=1, options=(*_NEWTON, "fast_states")),
         Solver("dassl", fixed_step=False, stiff=True, order=5),
         Solver("cvode", fixed_step=False, stiff=True, order=5, plugin=True),
         Solver("ida", fixed_step=False, stiff=True, order=5, plugin=True),

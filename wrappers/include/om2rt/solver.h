@@ -11,6 +11,7 @@
 #include "om2rt/model.h"
 
 #define OM2RT_SOLVER_VERSION 1
+#define OM2RT_FEW_STATES 24
 
 /* The work done so far. The instance counts evaluations; the solver counts the rest. */
 typedef struct om2rt_effort {
@@ -18,7 +19,20 @@ typedef struct om2rt_effort {
   uint64_t rejected_steps;
   uint64_t evaluations;
   uint64_t jacobians;
+  uint64_t newton_iterations; /* of implicit-euler and mixed */
+  uint64_t newton_cut;        /* steps whose iteration had not converged at its cap */
+  uint64_t fast_states;       /* how many states `mixed` treats implicitly by now */
 } om2rt_effort;
+
+#define OM2RT_JACOBIAN_ONCE UINT32_MAX
+
+/* Choices for the implicit fixed-step solvers. All zeros are the defaults. */
+typedef struct om2rt_solver_options {
+  uint32_t max_newton_iterations; /* in one step */
+  uint32_t jacobian_every;        /* the steps that one Jacobian serves, or OM2RT_JACOBIAN_ONCE */
+  const uint32_t *fast_states;    /* the indices in which `mixed` is implicit; NULL lets it pick */
+  size_t fast_state_count;
+} om2rt_solver_options;
 
 /* x' = f(t, x), with at least one state. It stays at one address for the life of a solver. */
 typedef struct om2rt_problem {
@@ -31,6 +45,7 @@ typedef struct om2rt_problem {
   double tolerance;    /* relative; the absolute one of state i is tolerance * nominal[i] */
   double longest_step; /* or infinity; may change before a restart */
   om2rt_effort *effort;
+  om2rt_solver_options options;
 } om2rt_problem;
 
 /* One step. The instance fills in the start and the limit, and the solver the end. */
@@ -64,7 +79,10 @@ typedef struct om2rt_solver {
 
   /* The size of the block that the other operations get as `memory`: zeroed at first, aligned to
    * OM2RT_ALIGNMENT. Unless the solver is opaque, the block holds no pointer, so that a copy of
-   * it is a snapshot, and no operation allocates, locks or calls the system. */
+   * it is a snapshot, and no operation after `create` allocates, locks or calls the system.
+   *
+   * With more than OM2RT_FEW_STATES, this and `create` may borrow from the heap to plan a sparse
+   * factorisation. If the heap is exhausted, the size is SIZE_MAX. */
   size_t (*memory_size)(const om2rt_problem *p);
   om2rt_status (*create)(void *memory, const om2rt_problem *p); /* optional */
   void (*destroy)(void *memory);                                /* optional */
@@ -83,6 +101,9 @@ typedef struct om2rt_solver {
 } om2rt_solver;
 
 extern const om2rt_solver om2rt_euler, om2rt_rk4, om2rt_dassl;
+
+/* The built-in solver of that name, or NULL. */
+const om2rt_solver *om2rt_builtin_solver(const char *name);
 
 /* The one symbol of a plug-in library: its solver of that name, or NULL. */
 const om2rt_solver *om2rt_plugin_solver(const char *name);
