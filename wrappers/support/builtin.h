@@ -84,7 +84,8 @@ void om2rt_real_to_integers(om2rt_work *w, double real, int *halves);
 /* A new seed at each call. Versions of the library differ on whether they pass a dummy. */
 int om2rt_automatic_seed(om2rt_work *w, ...);
 
-/* Streams.print: a note in the report if `file` is empty, and otherwise a line added to the file. */
+/* Streams.print: a note in the report if `file` is empty, and otherwise a line added to the file.
+ */
 void om2rt_print_line(om2rt_work *w, const char *text, const char *file);
 /* om2rt_vnote with its arguments in place. */
 OM2RT_COLD void om2rt_builtin_note(om2rt_work *w, int is_warning, const char *format, ...)

@@ -22,11 +22,11 @@ void *om2rt_table_1d_init3(om2rt_work *w, const char *file, const char *name, co
                            size_t rows, size_t columns, const int *outputs, size_t output_count,
                            int smoothness, int extrapolation, int verbose, const char *delimiter,
                            int header_lines) {
-  om2rt_table_source source = {w, file, name, delimiter, header_lines, verbose, cells, rows, columns, .dimensions = 1};
+  om2rt_table_source source = {w,     file, name,    delimiter, header_lines, verbose,
+                               cells, rows, columns, outputs,   output_count, .dimensions = 1};
   om2rt_table_load(&source);
   om2rt_curves *curves = om2rt_table_allocate(&source, 1, sizeof *curves);
-  if (!curves ||
-      !om2rt_curves_create(curves, &source, outputs, output_count, smoothness, extrapolation)) {
+  if (!curves || !om2rt_curves_create(curves, &source, smoothness, extrapolation)) {
     om2rt_table_1d_close(w, curves);
     om2rt_table_refuse(&source);
   }

@@ -106,7 +106,8 @@ void *om2rt_table_2d_init2(om2rt_work *w, const char *file, const char *name, co
 void *om2rt_table_2d_init3(om2rt_work *w, const char *file, const char *name, const double *cells,
                            size_t rows, size_t columns, int smoothness, int extrapolation,
                            int verbose, const char *delimiter, int header_lines) {
-  om2rt_table_source source = {w, file, name, delimiter, header_lines, verbose, cells, rows, columns, .dimensions = 2};
+  om2rt_table_source source = {w,       file,  name, delimiter, header_lines,
+                               verbose, cells, rows, columns,   .dimensions = 2};
   om2rt_table_load(&source);
   surface *s = om2rt_table_allocate(&source, 1, sizeof *s);
   if (!s || !create(s, &source, smoothness, extrapolation)) {

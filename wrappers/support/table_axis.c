@@ -14,9 +14,9 @@ static int check_point(const om2rt_axis *axis, om2rt_table_source *source, om2rt
     return om2rt_table_fail(source, line, "the first %s has %g in %s %zu. Give a finite number.",
                             along, x, step, place + 1);
   if (i == 0 || x > axis->points[i - 1] || (jumps && x == axis->points[i - 1])) return 1;
-  return om2rt_table_fail(source, line, "the first %s must %s, but %s %zu has %.15g after %.15g. %s",
-                          along, jumps ? "not fall" : "rise", step, place + 1, x,
-                          axis->points[i - 1],
+  return om2rt_table_fail(source, line,
+                          "the first %s must %s, but %s %zu has %.15g after %.15g. %s", along,
+                          jumps ? "not fall" : "rise", step, place + 1, x, axis->points[i - 1],
                           x < axis->points[i - 1] ? "Sort the table." : "Remove one of the two.");
 }
 
@@ -41,9 +41,8 @@ int om2rt_axis_create(om2rt_axis *axis, om2rt_table_source *source, om2rt_axis_k
   axis->last = axis->points[count - 1];
   double range = axis->last - axis->first;
   if (axis->extrapolation == OM2RT_PERIODIC && !(range > 0 && isfinite(range)))
-    return om2rt_table_fail(source, 0,
-                            "its period is %g. Add a later row, or choose another extrapolation.",
-                            range);
+    return om2rt_table_fail(
+        source, 0, "its period is %g. Add a later row, or choose another extrapolation.", range);
 
   axis->buckets_per_unit = range > 0 ? (double)count / range : 0;
   for (size_t bucket = 0, i = 0; bucket < count + 2; bucket++) {
@@ -71,7 +70,7 @@ double om2rt_axis_wrap(om2rt_work *w, const om2rt_axis *axis, const char *input,
   if (axis->extrapolation != OM2RT_PERIODIC) return x;
   /* A whole number of periods leads to the nearer end. */
   double period = axis->last - axis->first;
-  x -= period * (x < axis->first ? floor((x - axis->first) / period)
-                                 : ceil((x - axis->last) / period));
+  x -= period *
+       (x < axis->first ? floor((x - axis->first) / period) : ceil((x - axis->last) / period));
   return x < axis->first ? axis->first : x > axis->last ? axis->last : x;
 }

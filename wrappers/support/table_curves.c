@@ -52,8 +52,10 @@ static void fit(const om2rt_curves *curves, const double *y, size_t stride, int 
   after[1] = terms == 4 ? pieces[4 * last + 1] : secant(axis, y, stride, last - 1);
 }
 
-int om2rt_curves_create(om2rt_curves *curves, om2rt_table_source *source, const int *outputs,
-                        size_t output_count, int smoothness, int extrapolation) {
+int om2rt_curves_create(om2rt_curves *curves, om2rt_table_source *source, int smoothness,
+                        int extrapolation) {
+  const int *outputs = source->outputs;
+  size_t output_count = source->output_count;
   if (smoothness < OM2RT_LINEAR || smoothness > OM2RT_MODIFIED_AKIMA)
     return om2rt_table_fail(source, 0, "there is no smoothness %d. Give 1 to 6.", smoothness);
   for (size_t k = 0; k < output_count; k++)

@@ -20,8 +20,8 @@ typedef struct om2rt_place {
 } om2rt_place;
 
 /* `curves` is zero at first, and has to be freed even after a failure. */
-int om2rt_curves_create(om2rt_curves *curves, om2rt_table_source *source, const int *outputs,
-                        size_t output_count, int smoothness, int extrapolation);
+int om2rt_curves_create(om2rt_curves *curves, om2rt_table_source *source, int smoothness,
+                        int extrapolation);
 void om2rt_curves_free(om2rt_curves *curves);
 
 OM2RT_INLINE om2rt_place om2rt_place_inside(const om2rt_axis *axis, size_t point, double x) {

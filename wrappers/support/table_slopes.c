@@ -1,7 +1,7 @@
 /* Slopes of splines, after
  *
- *   H. Akima, A new method of interpolation and smooth curve fitting based on local procedures, 1970
- *   F. N. Fritsch and J. Butland, A method for constructing local monotone piecewise cubic
+ *   H. Akima, A new method of interpolation and smooth curve fitting based on local procedures,
+ * 1970 F. N. Fritsch and J. Butland, A method for constructing local monotone piecewise cubic
  *     interpolants, 1984
  *   M. Steffen, A simple method for monotonic interpolation in one dimension, 1990
  *

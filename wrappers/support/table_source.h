@@ -18,10 +18,13 @@ typedef struct om2rt_table_source {
   int header_lines, verbose;
   const double *cells;
   size_t rows, columns;
+  const int *outputs; /* the columns in use besides the first, unless it is a grid */
+  size_t output_count;
   int dimensions; /* 0 for time, 1, or 2 for a grid, whose first cell means nothing */
 
-  double *owned;   /* `cells`, if they were allocated */
-  uint32_t *lines; /* (rows) where each row starts in a text file, or NULL */
+  double *owned;    /* `cells`, if they were allocated */
+  uint32_t *lines;  /* (rows) where each row starts in a text file, or NULL */
+  char others[120]; /* the names that the file has instead of the wanted one */
   char problem[400];
 } om2rt_table_source;
 
@@ -37,20 +40,16 @@ int om2rt_table_fail(om2rt_table_source *source, size_t line, const char *format
 void *om2rt_table_allocate(om2rt_table_source *source, size_t count, size_t size);
 /* Allocates `owned` as the matrix. */
 int om2rt_table_reserve(om2rt_table_source *source, size_t rows, size_t columns);
+int om2rt_table_reserve_lines(om2rt_table_source *source);
+/* Whether the cell in row i and column j, both from 0, has an effect. */
+int om2rt_table_uses(const om2rt_table_source *source, size_t i, size_t j);
+/* Notes the name of another matrix in the file, which om2rt_table_missing lists as it fails. */
+void om2rt_table_saw(om2rt_table_source *source, const char *name, size_t length);
+int om2rt_table_missing(om2rt_table_source *source);
 
-/* The readers. Text has a zero after its end and none before, and only \n between lines. */
+/* The readers. Text has been through om2rt_tidy_text. */
 int om2rt_table_parse_text(om2rt_table_source *source, const char *text);
 int om2rt_table_parse_csv(om2rt_table_source *source, const char *text);
 int om2rt_table_parse_matlab(om2rt_table_source *source, const unsigned char *bytes, size_t size);
-/* Whether all from `at` to `end` is a number, with a point or a comma, in any locale. */
-int om2rt_table_number(const char *at, const char *end, double *value);
-
-/* What depends on the operating system. */
-
-/* The file, or else the module's copy of it, with a zero after its end. The caller frees it. */
-char *om2rt_table_read_file(om2rt_table_source *source, size_t *size);
-/* Unpacks a zlib stream until `*size` bytes are full, and sets `*size` to how many it gave. */
-int om2rt_table_inflate(om2rt_table_source *source, const unsigned char *packed,
-                        size_t packed_size, unsigned char *bytes, size_t *size);
 
 #endif

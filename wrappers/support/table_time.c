@@ -73,12 +73,11 @@ void *om2rt_time_table_init3(om2rt_work *w, const char *file, const char *name, 
                              size_t rows, size_t columns, double start, const int *outputs,
                              size_t output_count, int smoothness, int extrapolation, double shift,
                              int events, int verbose, const char *delimiter, int header_lines) {
-  om2rt_table_source source = {w, file, name, delimiter, header_lines, verbose, cells, rows, columns, .dimensions = 0};
+  om2rt_table_source source = {w,     file, name,    delimiter, header_lines, verbose,
+                               cells, rows, columns, outputs,   output_count, .dimensions = 0};
   om2rt_table_load(&source);
   time_table *table = om2rt_table_allocate(&source, 1, sizeof *table);
-  if (!table ||
-      !om2rt_curves_create(&table->curves, &source, outputs, output_count, smoothness,
-                           extrapolation) ||
+  if (!table || !om2rt_curves_create(&table->curves, &source, smoothness, extrapolation) ||
       !mark_events(table, &source, smoothness, events) ||
       !set_times(table, &source, start, shift)) {
     om2rt_time_table_close(w, table);
