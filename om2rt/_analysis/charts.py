@@ -1,4 +1,4 @@
-"""A signal in its tube, as a small SVG picture. A report has hundreds, and needs no plot library."""
+"""A signal in its tube, as a small SVG picture. A report has hundreds, too many for matplotlib."""
 
 from __future__ import annotations
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import functools
+import math
 import tempfile
 import warnings
 from collections.abc import Callable
@@ -17,13 +19,20 @@ from om2rt._analysis import references
 from om2rt._analysis.outcomes import Difference, Job, Outcome, Stage
 from om2rt._analysis.references import Reference
 from om2rt._analysis.tube import Miss, Tube, last_rows
+from om2rt._build.builder import Builder
 from om2rt._errors import Error, nearest
 from om2rt._files.plots import thinned
 from om2rt._files.signals import Floats, Signals, principal
-from om2rt._simulation.model import open_model
 
 if TYPE_CHECKING:
     from om2rt import Model, Result
+
+# By the first word of a build's progress.
+_BUILD_STAGES: dict[str, Stage] = {
+    "Translating": "translate",
+    "Optimising": "optimise",
+    "Compiling": "compile",
+}
 
 
 def run_example(job: Job, announce: Callable[[Stage], None]) -> Outcome:
@@ -44,22 +53,37 @@ def run_example(job: Job, announce: Callable[[Stage], None]) -> Outcome:
         return Outcome(job.name, "failed", stage, str(error))
 
 
-def _build(job: Job) -> Model:
-    place = (job.source, job.name) if job.source else (job.name, None)
-    return open_model(*place, libraries=job.libraries, progress=lambda text: None)
+class _Factory:
+    """Builds the examples of this process with one omc, which loads the library once."""
+
+    def __init__(self, *libraries: str) -> None:
+        self._builder = Builder(libraries, self._hear)
+        self._begin: Callable[[Stage], None] | None = None
+
+    def build(self, job: Job, begin: Callable[[Stage], None]) -> Model:
+        self._begin = begin
+        begin("load")
+        place = (job.source, job.name) if job.source else (job.name, None)
+        return om2rt.load(self._builder.build(*place))
+
+    def _hear(self, text: str) -> None:
+        if self._begin and (stage := _BUILD_STAGES.get(text.partition(" ")[0])):
+            self._begin(stage)
+
+
+_factory = functools.cache(_Factory)
 
 
 def _simulate(job: Job, model: Model, **settings: Any) -> Result:
     # Files that a model writes go neither to the user's folder nor to another example.
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        return model.simulate(solver=job.solver, step=job.step, **settings)
+        return model.simulate(**job.options, **settings)
 
 
 def _check(job: Job, begin: Callable[[Stage], None]) -> Outcome:
     begin("reference")
     reference = references.read_reference(Path(job.reference))
-    begin("build")
-    model = _build(job)
+    model = _factory(*job.libraries).build(job, begin)
     begin("simulate")
     numeric = [name for name, variable in model.variables.items() if variable.type != "String"]
     names = references.match_names(reference.signals, numeric)
@@ -73,7 +97,9 @@ def _check(job: Job, begin: Callable[[Stage], None]) -> Outcome:
         record=[name for name in names.values() if name],
     )
     begin("compare")
-    return judge(job.name, reference, result, names, numeric)
+    outcome = judge(job.name, reference, result, names, numeric)
+    outcome.statistics = result.statistics
+    return outcome
 
 
 def judge(
@@ -98,7 +124,7 @@ def judge(
 
     if not Tube(reference.time, reference.time).reaches(float(result.time[-1])):
         problems.append(
-            f"The run ended at {result.time[-1]:.6g} s, and the reference at {reference.stop:.6g} s."
+            f"The run ended at {result.time[-1]:.6g} s, the reference at {reference.stop:.6g} s."
         )
     if differences:
         first = differences[0]
@@ -133,15 +159,15 @@ def _view(tube: Tube, time: Floats, values: Floats, buckets: int) -> dict[str, l
     telling = (values, expected, tube.distances(time, values))
     rows = np.unique(np.concatenate([thinned(curve, buckets) for curve in telling]))
     curves = (time[rows], *tube.edges(time[rows]), expected[rows], values[rows])
+    keys = ("time", "lower", "upper", "reference", "result")
     return {
-        key: [float(f"{value:.7g}") if np.isfinite(value) else None for value in curve.tolist()]
-        for key, curve in zip(("time", "lower", "upper", "reference", "result"), curves, strict=True)
+        key: [float(f"{value:.7g}") if math.isfinite(value) else None for value in curve.tolist()]
+        for key, curve in zip(keys, curves, strict=True)
     }
 
 
 def _write(job: Job, begin: Callable[[Stage], None]) -> Outcome:
-    begin("build")
-    model = _build(job)
+    model = _factory(*job.libraries).build(job, begin)
     begin("reference")
     path = Path(job.reference)
     names = _signals_to_store(job, model, path)
@@ -154,16 +180,15 @@ def _write(job: Job, begin: Callable[[Stage], None]) -> Outcome:
     for name in names:
         if not np.isfinite(result[name]).all():
             raise Error(f"{name} is not always finite, so this result cannot be a reference.")
-    references.write_reference(path, job.name, result, names, run, f"om2rt with {job.solver}")
-    return Outcome(job.name, "written", "write", signals=len(names))
+    tool = f"om2rt with {job.options['solver']}"
+    references.write_reference(path, job.name, result, names, run, tool)
+    return Outcome(job.name, "written", "write", signals=len(names), statistics=result.statistics)
 
 
 def _signals_to_store(job: Job, model: Model, path: Path) -> list[str]:
     """Follow a list beside the reference or in the library, or else take the telling signals."""
-    lists = [path.with_name(references.SIGNALS_FILE)]
-    if job.source:
-        own = references.reference_path(Path(job.source, "Resources", "Reference"), job.name)
-        lists.append(own.with_name(references.SIGNALS_FILE))
+    own = references.reference_path(Path(job.root, "Resources", "Reference"), job.name)
+    lists = [file.with_name(references.SIGNALS_FILE) for file in (path, own)]
     listed = references.listed_signals(lists)
     if listed is None and path.exists():
         with contextlib.suppress(Error):

@@ -15,7 +15,17 @@ from om2rt._toolchain.settings import storage_error
 FORMAT = 1
 
 Verdict = Literal["match", "written", "differs", "failed", "timeout", "crashed"]
-Stage = Literal["reference", "build", "initialise", "simulate", "compare", "write"]
+Stage = Literal[
+    "reference",
+    "load",
+    "translate",
+    "optimise",
+    "compile",
+    "initialise",
+    "simulate",
+    "compare",
+    "write",
+]
 VERDICTS: tuple[Verdict, ...] = ("match", "written", "differs", "failed", "timeout", "crashed")
 
 
@@ -25,10 +35,10 @@ class Job:
 
     name: str
     source: str | None  # the library's file or folder; None finds the class by its name
+    root: str  # the folder of the library
     libraries: list[str]
     reference: str
-    solver: str
-    step: float | None
+    options: dict[str, Any]  # the solver and its settings, as `Model.simulate` takes them
     write: bool  # store the result as the reference, instead of comparing
 
 
@@ -59,6 +69,7 @@ class Outcome:
     signals: int = 0
     missing: list[str] = field(default_factory=list)
     differences: list[Difference] = field(default_factory=list)
+    statistics: dict[str, float] = field(default_factory=dict)  # of the run
 
     @property
     def passed(self) -> bool:

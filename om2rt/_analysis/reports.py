@@ -34,7 +34,7 @@ class Report:
 
     def packages(self) -> dict[str, dict[str, int]]:
         """Return the count of each verdict in each package directly inside the library."""
-        depth = self.library.count(".") + 1
+        depth = self.library.partition(", ")[0].count(".") + 1
         groups: dict[str, list[Outcome]] = {}
         for outcome in self.outcomes:
             package = ".".join(outcome.name.split(".")[:-1][: depth + 1]) or self.library

@@ -25,7 +25,7 @@ def serve(connection: Connection) -> None:
         stages[:] = ["reference"]
         try:
             outcome = task(job, announce)
-        except Exception as error:  # noqa: BLE001 - one example must not end the run
+        except Exception as error:  # one example must not end the run
             import traceback
 
             place = traceback.extract_tb(error.__traceback__)[-1]

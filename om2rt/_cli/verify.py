@@ -9,7 +9,7 @@ from pathlib import Path
 from om2rt import _system
 from om2rt._analysis import reports
 from om2rt._analysis.example import run_example
-from om2rt._analysis.library import Library, open_journal, open_library, plan_jobs
+from om2rt._analysis.library import Library, open_journal, open_library, plan_jobs, read_list
 from om2rt._analysis.outcomes import Job, Outcome, Stage
 from om2rt._analysis.pool import run_jobs
 from om2rt._analysis.reports import Report
@@ -30,7 +30,7 @@ from om2rt._files.atomic import check_output, write_text
 
 def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
-    add("library", metavar="LIBRARY", help="a package folder, a .mo file, or a package's name")
+    add("library", metavar="LIBRARY", help="a package's folder, file or name, or a checkout")
     add("--references", metavar="DIR", required=True, help="the folder of the reference results")
     add_libraries(parser)
     for option, verb in (("--filter", "run only"), ("--skip", "leave out")):
@@ -41,6 +41,7 @@ def add_arguments(parser: Parser) -> None:
             default=[],
             help=f"{verb} the examples or packages that match; may be repeated",
         )
+    add("--examples", metavar="FILE", help="run only those listed, a name or pattern on each line")
     add_solver(parser)
     add_step(parser)
     add("-j", "--jobs", metavar="N", type=_workers, help="examples at a time (default: the cores)")
@@ -68,7 +69,8 @@ def _workers(text: str) -> int:
 
 
 def run(arguments: argparse.Namespace, console: Console) -> bool:
-    check_files({}, {"--junit": arguments.junit, "--html": arguments.html})
+    written = {"--junit": arguments.junit, "--html": arguments.html}
+    check_files({"--examples": arguments.examples}, written)
     for path, suffixes in ((arguments.junit, ()), (arguments.html, (".html", ".htm"))):
         if path is not None:
             check_output(path, suffixes)
@@ -77,9 +79,10 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         library,
         Path(arguments.references),
         only=arguments.filter,
+        listed=read_list(arguments.examples) if arguments.examples else [],
         skip=arguments.skip,
-        solver=arguments.solver,
-        step=arguments.step,
+        options={"solver": arguments.solver, "step": arguments.step},
+        progress=console.build_progress,
         write="all" if arguments.rewrite else "missing" if arguments.write else "none",
     )
     done: dict[str, Outcome] = {}
@@ -91,7 +94,7 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
 
     outcomes = [done[job.name] for job in jobs if job.name in done]
     not_run = [job.name for job in jobs if job.name not in done]
-    report = Report(library.name, arguments.solver, outcomes, not_run)
+    report = Report(library.title(jobs), arguments.solver, outcomes, not_run)
     _publish(arguments, console, report)
     if interrupted:
         raise Error("Interrupted. The same command with --resume goes on from here.")
@@ -119,8 +122,9 @@ def _work(
 
     waiting = [job for job in jobs if job.name not in done]
     workers = arguments.jobs or _system.core_count()
-    with contextlib.closing(run_jobs(run_example, waiting, workers, arguments.timeout, show)) as new:
-        for outcome in new:
+    outcomes = run_jobs(run_example, waiting, workers, arguments.timeout, show)
+    with contextlib.closing(outcomes):
+        for outcome in outcomes:
             done[outcome.name] = outcome
             journal.add(outcome)
             stage = "" if outcome.passed else f" ({outcome.stage})"
@@ -136,11 +140,10 @@ def _publish(arguments: argparse.Namespace, console: Console, report: Report) ->
     else:
         console.print(_text(report))
     for path, render in ((arguments.junit, reports.as_junit), (arguments.html, reports.as_html)):
-        if path:
-            # A report of nothing must not take the place of an earlier one.
-            if report.outcomes or not report.not_run:
-                write_text(path, render(report))
-                console.print(f"Wrote {path}.")
+        # A report of nothing must not take the place of an earlier one.
+        if path and report.outcomes:
+            write_text(path, render(report))
+            console.print(f"Wrote {path}.")
 
 
 def _text(report: Report) -> str:
@@ -149,7 +152,8 @@ def _text(report: Report) -> str:
         if not outcome.passed:
             lines = outcome.message.splitlines()
             shown = [line[:300] for line in lines[:6]] + ["..."] * (len(lines) > 6)
-            blocks.append("\n  ".join([f"{outcome.name}: {outcome.verdict} ({outcome.stage})", *shown]))
+            heading = f"{outcome.name}: {outcome.verdict} ({outcome.stage})"
+            blocks.append("\n  ".join([heading, *shown]))
     packages = report.packages()
     if len(packages) > 1:
         verdicts = report.verdicts()

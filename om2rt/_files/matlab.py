@@ -14,54 +14,54 @@ import numpy as np
 from numpy.typing import NDArray
 
 from om2rt._description import Variable
-from om2rt._files.signals import Signals
+from om2rt._files.signals import Recording, as_doubles, constant, integer_columns
 
 _DOUBLE, _INT32, _TEXT = 0, 20, 51  # the type codes of little-endian matrices
 _CONSTANT, _VARYING = 1, 2
-_CELLS_PER_BLOCK = 1_000_000
+_CELLS_PER_BLOCK = 100_000
+_LONGEST_DESCRIPTION = 200  # characters; each takes the room of the longest
 
 
-def write_mat(file: BinaryIO, result: Signals) -> None:
-    """Write all but the strings, which the layout has no place for."""
-    time = result.time
-    variables = [result.variables[name] for name in result.names if name != "time"]
-    variables = [variable for variable in variables if variable.type != "String"]
-    blocks: dict[int, list[NDArray[Any]]] = {_CONSTANT: [time], _VARYING: [time]}
-
-    # Give each variable a row of a block. Aliases share a row, with a sign.
-    places: dict[tuple[str, bool], tuple[int, int]] = {}
-    info = [(0, 1, 0, -1)]
+def write_mat(file: BinaryIO, result: Recording) -> None:
+    """Write a result. An alias shares the values of its target, with a sign."""
+    rows, columns, context = result._rows, result._columns, result._context
+    variables = [variable for name, variable in result.variables.items() if name != "time"]
+    constants: list[float] = []
+    inverted: list[int] = []  # columns of Booleans whose negation, being no sign, is stored too
+    info = [0, 1, 0, -1]
     for variable in variables:
-        boolean = variable.type == "Boolean"  # whose negation is no change of sign
-        sign = -1 if variable.negated and not boolean else 1
-        key = (variable.alias_of or variable.name, variable.negated and boolean)
-        if key not in places:
-            values = result[variable.name]
-            constant = variable.kind == "parameter" and len(time) and np.all(values == values[0])
-            block = _CONSTANT if constant else _VARYING
-            blocks[block].append(values)
-            places[key] = (block, sign * len(blocks[block]))
-        block, row = places[key]
-        info.append((block, sign * row, 0, 0 if block == _CONSTANT else -1))
+        column = columns.get(variable.name)
+        if column is None:
+            constants.append(constant(variable, context))
+            info += (_CONSTANT, len(constants) + 1, 0, 0)
+        elif variable.negated and variable.type == "Boolean":
+            inverted.append(column)
+            info += (_VARYING, rows.shape[1] + len(inverted), 0, -1)
+        else:
+            info += (_VARYING, -column - 1 if variable.negated else column + 1, 0, -1)
 
     layout = _padded(["Atrajectory", "1.1", "", "binTrans"], 11)
     _matrix(file, "Aclass", _TEXT, layout.T)
     _matrix(file, "name", _TEXT, _padded(["time", *(v.name for v in variables)]))
     _matrix(file, "description", _TEXT, _padded(["Time [s]", *map(_caption, variables)]))
-    _matrix(file, "dataInfo", _INT32, np.array(info, dtype="<i4"))
-    ends = [values[[0, -1]] if len(time) else (0, 0) for values in blocks[_CONSTANT]]
-    _matrix(file, "data_1", _DOUBLE, np.array(ends, dtype="<f8").T)
+    _matrix(file, "dataInfo", _INT32, np.array(info, dtype="<i4").reshape(-1, 4))
+    ends = np.empty((2, len(constants) + 1), dtype="<f8")
+    ends[:, 0], ends[:, 1:] = rows[[0, -1], 0] if len(rows) else 0, constants
+    _matrix(file, "data_1", _DOUBLE, ends)
 
-    varying = blocks[_VARYING]
-    _header(file, "data_2", _DOUBLE, len(varying), len(time))
-    count = max(256, _CELLS_PER_BLOCK // len(varying))
-    for first in range(0, len(time), count):
-        part = np.array([values[first : first + count] for values in varying], dtype="<f8")
-        file.write(part.T.tobytes())
+    _header(file, "data_2", _DOUBLE, rows.shape[1] + len(inverted), len(rows))
+    integers = integer_columns(result)
+    height = _CELLS_PER_BLOCK // rows.shape[1] + 1
+    for first in range(0, len(rows), height):
+        block = as_doubles(rows[first : first + height], integers)
+        if inverted:
+            block = np.concatenate([block, block[:, inverted] == 0], axis=1)
+        file.write(np.ascontiguousarray(block, dtype="<f8").data)
 
 
 def _caption(variable: Variable) -> str:
-    return f"{variable.description} [{variable.unit}]" if variable.unit else variable.description
+    text = variable.description[:_LONGEST_DESCRIPTION]
+    return f"{text} [{variable.unit}]" if variable.unit else text
 
 
 def _padded(texts: list[str], width: int = 1) -> NDArray[np.uint8]:

@@ -12,66 +12,80 @@ from numpy.typing import NDArray
 
 from om2rt._files.atomic import StrPath, check_output, replacing
 from om2rt._files.matlab import write_mat
-from om2rt._files.signals import Signals
+from om2rt._files.signals import Floats, Recording, as_doubles, constant, integer_columns
 
 SUFFIXES = (".csv", ".mat")
-_CELLS_PER_BLOCK = 200_000
+_CELLS_PER_BLOCK = 20_000
 _NEEDS_QUOTES = re.compile(r'[,;"\s]|^$')
 
 
-def write_result(path: StrPath, result: Signals) -> None:
+def write_result(path: StrPath, result: Recording) -> None:
     """Write a result as CSV or as a MATLAB file, by the suffix of the path."""
     check_output(path, SUFFIXES)
     with replacing(path) as file:
         (write_mat if Path(path).suffix.lower() == ".mat" else write_csv)(file, result)
 
 
-def write_csv(file: BinaryIO, result: Signals) -> None:
-    """Write a header and a row for each time. Numbers read back to the same bits."""
-    names = [name for name in result.names if name != "time"]
-    write_columns(file, ["time", *names], [result.time, *(result[name] for name in names)])
+def write_csv(file: BinaryIO, result: Recording) -> None:
+    """Write a header and a row for each time. Numbers read back to the same bits.
+
+    The parameters come last, so that their text is made once and not for each row.
+    """
+    rows, columns = result._rows, result._columns
+    variables = [variable for name, variable in result.variables.items() if name != "time"]
+    varying = [variable for variable in variables if variable.name in columns]
+    constants = [variable for variable in variables if variable.name not in columns]
+    names = ["time", *(variable.name for variable in varying + constants)]
+    integers = integer_columns(result)
+    if np.abs(rows.view(np.int64)[:, integers].astype(np.float64)).max(initial=0) >= 2.0**53:
+        write_columns(file, names, [result.time, *(result[name] for name in names[1:])])
+        return
+
+    file.write(_heading(names))
+    ending = b"".join(b"," + _number(constant(v, result._context)) for v in constants) + b"\n"
+    sources = np.array([0, *(columns[variable.name] for variable in varying)])
+    negated = [place for place, variable in enumerate(varying, 1) if variable.negated]
+    pivots = np.array([varying[place - 1].type == "Boolean" for place in negated], dtype=float)
+    height = _CELLS_PER_BLOCK // len(sources) + 1
+    for first in range(0, len(rows), height):
+        block = as_doubles(rows[first : first + height], integers).take(sources, axis=1)
+        block[:, negated] = pivots - block[:, negated]
+        file.write(_lines(block, ending))
 
 
 def write_columns(file: BinaryIO, names: Sequence[str], columns: Sequence[NDArray[Any]]) -> None:
-    """Write columns of one length as CSV."""
-    file.write(b",".join(map(_text, names)) + b"\n")
-    doubles = all(map(_fits_double, columns))
-    height = max(256, _CELLS_PER_BLOCK // len(columns))
+    """Write columns of numbers as CSV, with every digit of a large integer."""
+    file.write(_heading(names))
+    height = _CELLS_PER_BLOCK // len(columns) + 256
     for first in range(0, len(columns[0]), height):
-        parts = [column[first : first + height] for column in columns]
-        if doubles:
-            file.write(_lines(np.array(parts, dtype=np.float64).T))
-        else:
-            rows = zip(*map(_cells, parts), strict=True)
-            file.write(b"\n".join(map(b",".join, rows)) + b"\n")
+        cells = [_cells(column[first : first + height]) for column in columns]
+        file.write(b"\n".join(map(b",".join, zip(*cells, strict=True))) + b"\n")
 
 
-def _fits_double(column: NDArray[Any]) -> bool:
-    if column.dtype.kind in "iu":
-        return bool(np.all(np.abs(column.astype(np.float64)) < 2.0**53))
-    return column.dtype.kind in "fb"
-
-
-def _lines(block: NDArray[np.float64]) -> bytes:
+def _lines(block: Floats, ending: bytes = b"\n") -> bytes:
     # A JSON array of arrays is CSV but for its brackets, and orjson finds the shortest exact
     # digits many times faster than Python does.
     import orjson
 
-    block = np.ascontiguousarray(block)
-    text = orjson.dumps(block, option=orjson.OPT_SERIALIZE_NUMPY)
-    text = (text[2:-2].replace(b"],[", b"\n") + b"\n").replace(b".0,", b",").replace(b".0\n", b"\n")
-    special = block[~np.isfinite(block)]
-    if special.size:
-        return text.replace(b"null", b"%r") % tuple(special.tolist())
-    return text
+    text = orjson.dumps(np.ascontiguousarray(block), option=orjson.OPT_SERIALIZE_NUMPY)
+    if not np.isfinite(block).all():
+        text = text.replace(b"null", b"%r") % tuple(block[~np.isfinite(block)].tolist())
+    lines = text[2:-2].replace(b".0,", b",").split(b"],[")
+    return ending.join([line.removesuffix(b".0") for line in lines]) + ending
 
 
 def _cells(column: NDArray[Any]) -> list[bytes]:
-    if column.dtype.kind in "fb":
-        return _lines(column.astype(np.float64)[:, None]).splitlines()
     if column.dtype.kind in "iu":
-        return [b"%d" % value for value in column.tolist()]
-    return [_text(str(value)) for value in column.tolist()]
+        return list(map(_number, column.tolist()))
+    return _lines(column.astype(np.float64)[:, None]).splitlines()
+
+
+def _number(value: float) -> bytes:
+    return (b"%r" % value).removesuffix(b".0")
+
+
+def _heading(names: Sequence[str]) -> bytes:
+    return b",".join(map(_text, names)) + b"\n"
 
 
 def _text(text: str) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from om2rt._description import Variable
 
 Floats = NDArray[np.float64]
+
+_STORED = {"Real": "d", "Boolean": "i", "Integer": "q", "Enumeration": "q"}
 
 
 class Signals(Protocol):
@@ -26,6 +29,44 @@ class Signals(Protocol):
     def variables(self) -> Mapping[str, Variable]: ...
 
     def __getitem__(self, name: str, /) -> NDArray[Any]: ...
+
+
+class Recording(Signals, Protocol):
+    """Signals as a run leaves them, which can be written without taking them apart."""
+
+    @property
+    def _rows(self) -> Floats:
+        """The time, then the stored values. Cells that are not Real hold the bits of an int64."""
+
+    @property
+    def _columns(self) -> Mapping[str, int]:
+        """The column of each variable but the parameters. An alias has that of its target."""
+
+    @property
+    def _context(self) -> bytes:
+        """Where the parameters are."""
+
+
+def integer_columns(result: Recording) -> list[int]:
+    """Return the columns that hold Integers, Booleans and enumerations."""
+    variables = result.variables
+    return sorted({c for name, c in result._columns.items() if variables[name].type != "Real"})
+
+
+def as_doubles(rows: Floats, integers: list[int]) -> Floats:
+    """Return some of a recording's rows with numbers in all cells."""
+    if integers:
+        rows = rows.copy()
+        rows[:, integers] = rows.view(np.int64)[:, integers]
+    return rows
+
+
+def constant(variable: Variable, context: bytes) -> float:
+    """Return the value of a variable that has no column."""
+    value: float = struct.unpack_from(_STORED[variable.type], context, variable._storage.offset)[0]
+    if variable.type == "Boolean":
+        return int(bool(value) != variable.negated)
+    return 0 - value if variable.negated else value
 
 
 def principal(variables: Mapping[str, Variable], names: Sequence[str]) -> list[str]:

@@ -41,7 +41,7 @@ def convert(values: Floats, source: str, target: str) -> Floats | None:
         if registry.get_root_units(source)[1] != registry.get_root_units(target)[1]:
             return None
         converted = registry.Quantity(values, source).to(target).magnitude
-    except Exception:  # noqa: BLE001 - pint's parser lets many kinds through
+    except Exception:  # pint's parser lets many kinds through
         return None
     # Rounding to 15 digits makes 700 ms the same number as 0.7 s.
     return np.array([float(f"{value:.15g}") for value in converted.tolist()])

@@ -30,17 +30,36 @@ def test_csv_text():
     assert as_csv(table) == 'time,"A[1,2]","\'say ""hi""\'",n\n0,1e-300,1,-3\n0.1,100,0,10\n'
 
 
-def test_strings_stay_text_and_large_integers_exact():
+def test_large_integers_stay_exact_and_names_stay_text():
     table = Table(
         [0, 1, 2],
-        (variable("s", "String"), ["=1+1", "a,\nb.0,", ""]),
-        (variable("n", "Integer"), [2**62 + 1, 0, -1]),
+        (variable("=1+1", "Integer"), [2**62 + 1, 0, -1]),
         (variable("x"), [np.nan, 1.0, -np.inf]),
     )
-    assert list(csv.reader(io.StringIO(as_csv(table))))[1:] == [
-        ["0", "'=1+1", str(2**62 + 1), "nan"],
-        ["1", "a,\nb.0,", "0", "1"],
-        ["2", "", "-1", "-inf"],
+    assert list(csv.reader(io.StringIO(as_csv(table)))) == [
+        ["time", "'=1+1", "x"],
+        ["0", str(2**62 + 1), "nan"],
+        ["1", "0", "1"],
+        ["2", "-1", "-inf"],
+    ]
+
+
+def test_csv_has_aliases_with_their_signs_and_the_parameters_last():
+    table = Table(
+        [0, 1],
+        (variable("k", kind="parameter"), [2.5, 2.5]),
+        (variable("x"), [0.0, 3.0]),
+        (variable("minus", alias_of="x", negated=True), [0.0, -3.0]),
+        (variable("against", kind="parameter", negated=True), [-4.0, -4.0]),
+        (variable("on", "Boolean"), [True, False]),
+        (variable("off", "Boolean", alias_of="on", negated=True), [False, True]),
+        (variable("unless", "Boolean", "parameter", negated=True), [True, True]),
+        (variable("n", "Integer", "parameter"), [-7, -7]),
+    )
+    assert as_csv(table).splitlines() == [
+        "time,x,minus,on,off,k,against,unless,n",
+        "0,0,0,1,0,2.5,-4,1,-7",
+        "1,3,-3,0,1,2.5,-4,1,-7",
     ]
 
 
@@ -75,12 +94,12 @@ def test_dymat_reads_aliases_parameters_and_units(tmp_path):
         (variable("on", "Boolean"), [True, True, False, False]),
         (variable("off", "Boolean", alias_of="on", negated=True), [False, False, True, True]),
         (variable("orphan", alias_of="unrecorded", negated=True), [5.0, 6, 7, 8]),
-        (variable("s", "String"), list("abcd")),
+        (variable("n", "Integer"), [-1, 0, 2, 3]),
     )
     write_result(tmp_path / "r.mat", table)
     mat = DyMat.DyMatFile(str(tmp_path / "r.mat"))
-    assert set(mat.names()) == set(table.names) - {"s"}
-    for name in ("minus", "x", "on", "off", "orphan"):
+    assert set(mat.names()) == set(table.names)
+    for name in ("minus", "x", "on", "off", "orphan", "n"):
         assert mat[name].tolist() == table[name].tolist()
     assert mat.abscissa("x", True).tolist() == [0, 1, 1, 2]
     assert mat.sharedData("x") == [("minus", -1)]
