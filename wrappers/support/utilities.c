@@ -5,16 +5,53 @@
 
 #include "support/ModelicaUtilities.h"
 
-static __thread om2rt_work *caller;
+/* The instance that this thread is calling external code for, and its module's services. */
+typedef struct services {
+  void (*fail)(om2rt_work *w, int site, const char *format, va_list arguments);
+  void (*note)(om2rt_work *w, int is_warning, const char *format, va_list arguments);
+  char *(*new_string)(om2rt_work *w, size_t length, int may_fail);
+} services;
 
-void om2rt_enter_external(om2rt_work *w) { caller = w; }
+typedef struct caller_link {
+  om2rt_work *w;
+  const services *of_module;
+} caller_link;
 
-/* The libraries that a model names call these too, so the module exports them. */
-#define EXPORTED __attribute__((visibility("default")))
+/* A shared library that two modules use is loaded once, and calls the functions below in the
+ * first of them for both. So all modules share one `caller`: the loader merges "unique" symbols,
+ * which C has no syntax for. The number in its name is the version of the two types above. */
+#ifdef __GLIBC__
+extern __thread caller_link caller __asm__("om2rt_caller_1") __attribute__((visibility("default")));
+__asm__(".pushsection .tbss, \"awT\", %nobits\n"
+        ".globl om2rt_caller_1\n"
+        ".type om2rt_caller_1, %gnu_unique_object\n"
+        ".size om2rt_caller_1, 16\n"
+        ".balign 16\n"
+        "om2rt_caller_1: .zero 16\n"
+        ".popsection");
+#else
+static __thread caller_link caller;
+#endif
+
+static char *new_string(om2rt_work *w, size_t length, int may_fail) {
+  om2rt_allocate(w, 0); /* aligns, so that what is left can all be had */
+  if (length < w->arena_size - w->arena_used)
+    return memset(om2rt_allocate(w, length + 1), 0, length + 1);
+  if (!may_fail) om2rt_arena_exhausted(w, length);
+  return NULL;
+}
+
+void om2rt_enter_external(om2rt_work *w) {
+  static const services ours = {om2rt_vthrow, om2rt_vnote, new_string};
+  caller = (caller_link){w, &ours};
+}
+
+/* Shared libraries call these too, but nothing in the host may replace them. */
+#define EXPORTED __attribute__((visibility("protected")))
 
 /* A thread that the external code started has no instance, and so nowhere to report to. */
 static void note(int is_warning, const char *format, va_list arguments) {
-  if (caller) om2rt_vnote(caller, is_warning, format, arguments);
+  if (caller.w) caller.of_module->note(caller.w, is_warning, format, arguments);
 }
 
 EXPORTED void ModelicaVFormatMessage(const char *format, va_list arguments) {
@@ -44,28 +81,24 @@ EXPORTED void ModelicaFormatWarning(const char *format, ...) {
 EXPORTED void ModelicaWarning(const char *string) { ModelicaFormatWarning("%s", string); }
 
 EXPORTED void ModelicaVFormatError(const char *format, va_list arguments) {
-  om2rt_vthrow(caller, -1, format, arguments);
+  caller.of_module->fail(caller.w, -1, format, arguments);
+  __builtin_unreachable();
 }
 
 EXPORTED void ModelicaFormatError(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  om2rt_vthrow(caller, -1, format, arguments);
+  ModelicaVFormatError(format, arguments);
 }
 
-EXPORTED void ModelicaError(const char *string) { om2rt_throw(caller, -1, "%s", string); }
+EXPORTED void ModelicaError(const char *string) { ModelicaFormatError("%s", string); }
 
 EXPORTED char *ModelicaAllocateStringWithErrorReturn(size_t length) {
-  if (!caller) return NULL;
-  om2rt_allocate(caller, 0); /* aligns, so that what is left can all be had */
-  if (length >= caller->arena_size - caller->arena_used) return NULL;
-  return memset(om2rt_allocate(caller, length + 1), 0, length + 1);
+  return caller.w ? caller.of_module->new_string(caller.w, length, 1) : NULL;
 }
 
 EXPORTED char *ModelicaAllocateString(size_t length) {
-  char *string = ModelicaAllocateStringWithErrorReturn(length);
-  if (!string) om2rt_arena_exhausted(caller, length);
-  return string;
+  return caller.of_module->new_string(caller.w, length, 0);
 }
 
 EXPORTED char *ModelicaDuplicateStringWithErrorReturn(const char *string) {
