@@ -67,6 +67,7 @@ _ARITHMETIC = {
     "identity_alloc_@_array": "*$1 = om2rt_@_identity(w, $0)",
     "diagonal_alloc_@_array": "*$1 = om2rt_diagonal(w, *$0)",
     "create_@_array_from_range": "*$0 = om2rt_@_range(w, $1, $2, $3)",
+    "fill_@_array_from_range": "om2rt_assign(w, om2rt_@_range(w, $1, $2, $3), $0)",
     "sum_@_array": "om2rt_@_sum($0)",
     "product_@_array": "om2rt_@_product($0)",
     "min_@_array": "om2rt_@_min($0)",
@@ -85,6 +86,7 @@ _SINGLES = {
     "sizes_of_dimensions_base_array": "*$1 = om2rt_sizes(w, *$0)",
     "ndims_base_array": "$0->ndims",
     "base_array_nr_of_elements": "(om2rt_integer)om2rt_count($0)",
+    "real_array_nr_of_elements": "(om2rt_integer)om2rt_count($0)",
     # Arrays of records, and of unknown type or size
     "generic_array_create": f"*$1 = om2rt_records(w, $2, $4, {_dims(5)})",
     "generic_array_create_flexible": "*$0 = om2rt_flexible(w, $1)",
@@ -94,6 +96,7 @@ _SINGLES = {
     "simple_array_copy_data": "om2rt_assign(w, $0, $1)",
     "simple_array_alloc_copy": "*$1 = om2rt_clone(w, $0)",
     "omc_alloc_interface.malloc": "om2rt_block(w, $0)",
+    "memcpy": "om2rt_copy_bytes($0, $1, $2)",
     "simple_alloc_1d_base_array": "*$0 = om2rt_vector_on_block(w, $1, $2)",
     # Subscripts of slices
     "make_index_array": "(om2rt_integer[]){$1...}",
@@ -115,6 +118,8 @@ _SINGLES = {
     "cast_integer_array_to_integer": "*$1 = *$0",
     "cast_real_array_to_real": "*$1 = *$0",
     # Scalars
+    "labs": "om2rt_integer_abs($0)",
+    "copysign": "copysign($0, $1)",
     "modelica_div_integer": "om2rt_integer_div($0, $1)",
     "modelica_integer_min": "om2rt_lesser($0, $1)",
     "modelica_integer_max": "om2rt_greater($0, $1)",
@@ -249,7 +254,13 @@ _RULES: dict[str, _Rule] = {
 
 
 def _rule(name: str) -> _Rule | None:
-    return _box_row if re.fullmatch(r"mmc_mk_box\d+", name) else _RULES.get(name)
+    if name in _RULES:
+        return _RULES[name]
+    if re.fullmatch(r"mmc_mk_box\d+", name):
+        return _box_row
+    # omc writes these for arrays of records too, though its own runtime lacks them.
+    found = re.fullmatch(r"(index|cat|transpose)_alloc_\w+_array", name)
+    return _RULES[f"{found[1]}_alloc_real_array"] if found else None
 
 
 def knows(name: str) -> bool:

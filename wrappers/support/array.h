@@ -119,10 +119,14 @@ om2rt_array om2rt_vector_on_block(om2rt_work *w, om2rt_integer count, void *bloc
 
 /* Copying */
 
+/* Unlike memcpy, it accepts the NULL of an empty array. */
+OM2RT_INLINE void om2rt_copy_bytes(void *target, const void *source, size_t bytes) {
+  if (bytes) memcpy(target, source, bytes);
+}
+
 static inline om2rt_array om2rt_clone(om2rt_work *w, om2rt_array a) {
   om2rt_array clone = om2rt_like(w, a, (size_t)a.element_size);
-  size_t bytes = om2rt_bytes(a);
-  if (bytes) memcpy(clone.data, a.data, bytes);
+  om2rt_copy_bytes(clone.data, a.data, om2rt_bytes(a));
   return clone;
 }
 

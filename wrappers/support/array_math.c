@@ -62,10 +62,11 @@ om2rt_boolean om2rt_boolean_max(om2rt_array a) {
   return 0;
 }
 
-/* The shape of a range that takes `steps` steps, which is empty if they are negative. */
+/* The shape of a range that takes `steps` steps, which is empty if they are negative. The
+ * one is added before rounding down, as in omc, so that 3.9999999999999996 steps count as 4. */
 static om2rt_array range_shape(om2rt_work *w, double steps) {
-  if (steps >= OM2RT_MAX_ELEMENTS) om2rt_bad_size(w, INT64_MAX);
-  return (om2rt_array){.ndims = 1, .dims = {steps < 0 ? 0 : (int32_t)steps + 1}};
+  if (steps + 1 > OM2RT_MAX_ELEMENTS) om2rt_bad_size(w, INT64_MAX);
+  return (om2rt_array){.ndims = 1, .dims = {steps < 0 ? 0 : (int32_t)(steps + 1)}};
 }
 
 om2rt_array om2rt_real_range(om2rt_work *w, om2rt_real start, om2rt_real step, om2rt_real stop) {

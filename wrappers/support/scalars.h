@@ -13,7 +13,7 @@ typedef struct om2rt_quotient {
 /* The caller reports a zero divisor. These two only avoid the processor's trap, for -1 too. */
 OM2RT_INLINE om2rt_quotient om2rt_integer_div(om2rt_integer x, om2rt_integer y) {
   if (OM2RT_RARELY(y == 0 || y == -1))
-    return (om2rt_quotient){y ? (om2rt_integer) - (uint64_t)x : 0};
+    return (om2rt_quotient){y ? (om2rt_integer)(0 - (uint64_t)x) : 0};
   return (om2rt_quotient){x / y};
 }
 
@@ -21,6 +21,10 @@ OM2RT_INLINE om2rt_integer om2rt_integer_mod(om2rt_integer x, om2rt_integer y) {
   if (OM2RT_RARELY(y == 0 || y == -1)) return 0;
   om2rt_integer rest = x % y;
   return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
+}
+
+OM2RT_INLINE om2rt_integer om2rt_integer_abs(om2rt_integer x) {
+  return x < 0 ? (om2rt_integer)(0 - (uint64_t)x) : x;
 }
 
 OM2RT_INLINE om2rt_real om2rt_real_mod(om2rt_real x, om2rt_real y) { return x - floor(x / y) * y; }
