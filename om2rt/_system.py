@@ -39,6 +39,12 @@ def support_archive() -> Path:
     return c_sources() / "lib" / "libom2rt_support.a"
 
 
+def is_stored(path: str) -> bool:
+    """Tell a path on a disk from one that stands for a device or for the kernel's state."""
+    real = os.path.realpath(path)
+    return real.startswith("/dev/shm/") or not real.startswith(("/dev/", "/proc/", "/sys/"))
+
+
 def is_root() -> bool:
     """Say whether this process runs as the superuser."""
     return 0 in (os.getuid(), os.geteuid())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -107,13 +108,13 @@ class Builder:
         if module := entry.find(search):
             return module
 
-        from om2rt._build.pipeline import make_module
-
         progress = self._progress or (lambda text: None)
         with entry.building(progress) as scratch:
             if module := entry.find(search):  # made while this one waited
                 return module
             workspace = self._workspace_for(omc, source, search, progress)
+            from om2rt._build.pipeline import make_module
+
             module, inputs = make_module(workspace, source, options, scratch, progress)
             return entry.store(module, inputs, workspace.lookups)
 
@@ -124,8 +125,14 @@ class Builder:
 
         if not self._workspace or not self._workspace.serves(omc, source, search):
             self.close()
-            self._workspace = Workspace(omc, source, search, progress)
+            self._workspace = Workspace(omc, source, search, progress, _import_stages)
         return self._workspace
+
+
+def _import_stages() -> None:
+    """Import what a cached build does without. It takes about as long as omc does to start."""
+    for name in ("om2rt._build.pipeline", "om2rt._translate.translator"):
+        importlib.import_module(name)
 
 
 def _own_code() -> list[object]:

@@ -37,6 +37,8 @@ def stamp(path: str | Path) -> str:
 
 
 def _content(path: str) -> str:
+    if not os.path.isfile(path):  # reading a pipe or a device might never end
+        return ""
     try:
         with open(path, "rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:24]

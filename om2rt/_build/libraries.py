@@ -56,17 +56,19 @@ def _main_file(path: Path) -> Path | None:
 class SearchPath:
     """The places where libraries are looked for, in order."""
 
-    def __init__(self, given: Iterable[str | os.PathLike[str]], beside: Path, omc: Omc) -> None:
+    def __init__(
+        self, given: Iterable[str | os.PathLike[str]], beside: Path | None, omc: Omc | None
+    ) -> None:
         """`given` are the user's -L options, and `beside` is the folder that holds the model."""
         places = [Path(os.path.realpath(os.path.expanduser(place))) for place in given]
         for place in places:
             if not os.path.isdir(place) and not _main_file(place):
                 raise Error(f"There is no library or folder of libraries at {place}.")
-        places.append(beside)
+        places += [beside] if beside else []
         for variable in ("MODELICAPATH", "OPENMODELICALIBRARY"):
             entries = filter(None, os.environ.get(variable, "").split(os.pathsep))
             places += [Path(os.path.realpath(os.path.expanduser(entry))) for entry in entries]
-        places += [user_folder(), omc.home / "lib" / "omlibrary"]
+        places += [user_folder(), *([omc.home / "lib" / "omlibrary"] if omc else [])]
         places = [place.parent if place.name == "package.mo" else place for place in places]
         # A library that was named by itself may have those that it uses beside it.
         places += [place.parent for place in places if _main_file(place)]

@@ -10,7 +10,7 @@ from pathlib import Path
 from om2rt import _description
 from om2rt._build import modifiers, project
 from om2rt._build.classes import choose_class
-from om2rt._build.externals import find_externals
+from om2rt._build.externals import copy_shared_libraries, find_externals
 from om2rt._build.inputs import Inputs
 from om2rt._build.options import Options
 from om2rt._build.output import write_manifest
@@ -18,6 +18,7 @@ from om2rt._build.resources import copy_resources
 from om2rt._build.source import Source
 from om2rt._build.workspace import Workspace
 from om2rt._errors import Error
+from om2rt._toolchain.omc import TESTED_VERSIONS
 from om2rt._toolchain.session import Message, quote
 from om2rt._toolchain.settings import Progress
 from om2rt._toolchain.tools import find_compiler
@@ -25,6 +26,7 @@ from om2rt._translate.request import OMC_FLAGS, PREFIX, Request
 
 LOG = "build.log"
 _MOST_WARNINGS = 10
+_MOOT = ("This version of ModelicaServices does not appear", "Could not find library")
 
 
 def make_module(
@@ -41,22 +43,28 @@ def make_module(
 
     inputs = Inputs()
     inputs.update(workspace.inputs)
-    compiler = find_compiler()
-    externals = find_externals(generated, workspace.session.omc, compiler, inputs)
+    inputs.add_files(workspace.named_files())
     module.mkdir()
     roots = (library.file.parent for library in workspace.libraries.values())
     copy_resources(generated, module, roots, inputs)
 
     progress(f"Optimising {name}")
-    request = Request(generated, compiler, options.freeze, options.keep, options.optimise)
-    translation = translate(request)
+    request = Request(generated, find_compiler(), options.freeze, options.keep, options.optimise)
+    try:
+        translation = translate(request)
+    except Error as error:
+        if workspace.session.omc.version()[:2] in TESTED_VERSIONS:
+            raise
+        raise Error(f"{error}\n{workspace.session.omc.untested_advice()}") from None
     _check_start_values(translation.description, options)
 
     progress(f"Compiling {name}")
-    project.write_project(module / "src", translation, externals)
-    project.compile_project(
-        module / "src", scratch / "build", module / project.LIBRARY, name, progress
-    )
+    omc, library = workspace.session.omc, module / project.LIBRARY
+    externals = find_externals(generated, omc, translation.external_functions, inputs)
+    sections = project.sections_for(translation, externals)
+    project.write_project(module / "src", translation.files, sections)
+    project.compile_project(module / "src", scratch / "build", library, name, progress)
+    copy_shared_libraries(externals, library, inputs)
     text = _description.dumps(translation.description)
     (module / _description.FILE_NAME).write_text(text, encoding="utf-8")
     (module / LOG).write_text("".join(f"{m}\n" for m in messages), "utf-8", errors="replace")
@@ -74,13 +82,14 @@ def generate(workspace: Workspace, name: str, options: Options, folder: Path) ->
     workspace.call(f"cd({quote(workspace.session.folder)})")
     if not reply.ok or not (folder / f"{PREFIX}_init.xml").exists():
         values = " with the given values" if options.parameters else ""
-        error = workspace.failure(f"Cannot translate {name}{values}", reply)
+        error = workspace.failure(f"Cannot translate {name}{values}", reply, about=name)
         raise Error(str(error).replace(f"{modifiers.PACKAGE}.", ""))
     renames = dict(workspace.mirrors)
     if options.parameters:
         renames[f"{modifiers.PACKAGE}."] = ""
     _rename(folder, renames)
-    return [*workspace.notices(), *reply.messages]
+    # The workspace has patched ModelicaServices, and om2rt looks for C libraries by itself.
+    return [m for m in (*workspace.notices(), *reply.messages) if not m.text.startswith(_MOOT)]
 
 
 def _rename(folder: Path, renames: Mapping[str, str]) -> None:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from om2rt import _system
 from om2rt._build import cmake
-from om2rt._build.externals import Externals
+from om2rt._build.externals import FOLDER, LAPACK_ADVICE, Externals
 from om2rt._errors import Error
 from om2rt._toolchain import settings
 from om2rt._toolchain.settings import Progress
 from om2rt._translate.request import Translation
 
 LIBRARY = "module.so"
+Sections = Mapping[str, Sequence[str | Path]]
 
 
 def _quote(value: str | Path) -> str:
@@ -29,18 +30,23 @@ def _section(keyword: str, values: Iterable[str | Path]) -> str:
     return lines and f"\n  {keyword}{lines}"
 
 
-def write_project(folder: Path, translation: Translation, externals: Externals) -> None:
-    """Write a module's C, and a CMakeLists.txt that builds it."""
-    folder.mkdir()
-    for name, text in translation.files.items():
-        (folder / name).write_bytes(text.encode(errors="surrogateescape"))
-    sections = {
+def sections_for(translation: Translation, externals: Externals) -> Sections:
+    """Return the arguments of `om2rt_compile_module`."""
+    return {
         "HOT": translation.hot,
         "WARM": translation.warm,
         "COLD": translation.cold,
-        "INCLUDE_DIRECTORIES": list(map(str, externals.include_folders)),
+        "INCLUDE_DIRECTORIES": externals.include_folders,
         "LIBRARIES": externals.libraries,
+        "SHARED_FOLDER": [FOLDER] if externals.private else [],
     }
+
+
+def write_project(folder: Path, files: Mapping[str, str], sections: Sections) -> None:
+    """Write a module's C, and a CMakeLists.txt that builds it."""
+    folder.mkdir()
+    for name, text in files.items():
+        (folder / name).write_bytes(text.encode(errors="surrogateescape"))
     text = f"""\
 # Written by om2rt. To build {LIBRARY} again:  cmake -B build && cmake --build build
 cmake_minimum_required(VERSION 3.20)
@@ -54,17 +60,22 @@ om2rt_compile_module({"".join(_section(*item) for item in sections.items())})
     (folder / "CMakeLists.txt").write_bytes(text.encode(errors="surrogateescape"))
 
 
-def compile_project(
-    source: Path, scratch: Path, target: Path, name: str, progress: Progress
-) -> None:
-    """Compile a module's project in `scratch`, and move the library to `target`."""
+def build_project(source: Path, scratch: Path, name: str, progress: Progress | None = None) -> None:
+    """Compile a module's project in `scratch`."""
     definitions = {
         "OM2RT_COMPILE_SUPPORT": "ON" if settings.words("cflags") else "OFF",
         # CMake's trial compilations would take longer than a small model does.
         "CMAKE_C_COMPILER_FORCED": "ON",
     }
+    cmake.build(name, source, scratch, definitions, progress)
+
+
+def compile_project(
+    source: Path, scratch: Path, target: Path, name: str, progress: Progress
+) -> None:
+    """Compile a model's project and move the library to `target`, or say what the model lacks."""
     try:
-        cmake.build(name, source, scratch, definitions, progress)
+        build_project(source, scratch, name, progress)
     except cmake.BuildError as error:
         raise Error(_explain(name, error.output.replace(f"{source}/", "src/"))) from None
     shutil.move(scratch / LIBRARY, target)
@@ -82,7 +93,7 @@ def _explain(name: str, output: str) -> str:
         return (
             f"{name} calls the C function {', '.join(undefined)}, which nothing defines. Give the "
             "external function an Include annotation with its source, or a Library annotation."
-        )
+        ) + (f" If it is LAPACK's: {LAPACK_ADVICE}" if undefined[0].endswith("_") else "")
     if "recompile with -fPIC" in output:
         advice = "A module is a shared library, so its C libraries must be compiled with -fPIC."
     elif re.search(r"No such file or directory|file not found", output):

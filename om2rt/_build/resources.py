@@ -10,6 +10,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from om2rt import _system
 from om2rt._build.inputs import Inputs, files_under
 from om2rt._errors import Error
 from om2rt._toolchain.session import unescape
@@ -32,13 +33,16 @@ def _named_paths(generated: Path) -> list[str]:
 def copy_resources(generated: Path, module: Path, roots: Iterable[Path], inputs: Inputs) -> None:
     """Copy each file that the model names, and each folder inside one of the libraries `roots`.
 
+    The copy of /a/b is `resources/a/b`, which is all that the module's C needs to know.
     `resources/index.json` maps each path, as the model has it, to one relative to `resources/`.
     """
     libraries = set(roots)
     index: dict[str, str] = {}
     copies: dict[str, str] = {}
     for path in _named_paths(generated):
-        relative = f"{len(index)}/{Path(path).name}"
+        relative = os.path.normpath(path).lstrip("/")
+        if not _system.is_stored(path):
+            continue
         if os.path.isfile(path) and os.access(path, os.R_OK):
             copies[path] = index[path] = relative
         elif os.path.isdir(path) and libraries.intersection(Path(path).resolve().parents):

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
-from dataclasses import dataclass
+import urllib.parse
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from om2rt._build import syntax
@@ -12,11 +15,16 @@ from om2rt._build.libraries import Library, SearchPath, install_advice, suits
 from om2rt._build.source import Source
 from om2rt._errors import Error, nearest
 from om2rt._toolchain.omc import Omc
-from om2rt._toolchain.session import Message, Reply, Session, quote
+from om2rt._toolchain.session import Message, Reply, Session, quote, unescape
 from om2rt._toolchain.settings import Progress
 
 _MOST_MESSAGES = 20
 _NOT_FOUND = re.compile(rf"([A-Za-z ]+) \.?({syntax.CLASS_NAME})\S* not found in scope")
+_NO_FILE = re.compile(r'Not possible to open file "[^/]')
+_CLASS_PLACE = re.compile(r'"(/(?:[^"\\]|\\.)*)", ?(?:true|false), ?(\d+), ?(\d+),')
+_URI = re.compile(rb'://(?<=[^\\]"[Mm]odelica://)([\w.]+)/([^"\\\0]+)"')
+_PICTURES = (b".png", b".jpg", b".jpeg", b".svg", b".gif", b".bmp")
+_WIDEST_EXCERPT = 160
 _GENERIC_SERVICES = re.compile(r'constant\s+String\s+target\s*=\s*"Default"')
 _LOAD_RESOURCE = """
 within ModelicaServices.ExternalReferences;
@@ -45,7 +53,15 @@ class Workspace:
     om2rt finds the libraries, not omc, so that a cached build can be checked without omc.
     """
 
-    def __init__(self, omc: Omc, source: Source, search: SearchPath, progress: Progress) -> None:
+    def __init__(
+        self,
+        omc: Omc,
+        source: Source,
+        search: SearchPath,
+        progress: Progress,
+        meanwhile: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Start omc and load the source. `meanwhile` is work to do while omc starts."""
         self.session = Session(omc)
         self.inputs = Inputs()
         self.lookups: dict[str, list[str]] = {}  # by name: the copies that were there
@@ -54,10 +70,12 @@ class Workspace:
         self.loaded_as: dict[Path, Path] = {}  # for each main file, the one that omc was given
         self.messages: list[Message] = []  # from loading
         self._advice: list[str] = []  # about libraries that are missing or of another version
+        self._uris: set[tuple[str, str]] = set()
         self._search = search
         self._progress = progress
         self._origin = (source.root, source.library)
         try:
+            meanwhile()
             self._load_source(source)
         except BaseException:
             self.close()
@@ -149,12 +167,26 @@ class Workspace:
         for library in sorted(plan, key=lambda library: sizes[library.file]):
             self._load(library)
 
+    def named_files(self) -> list[Path]:
+        """Return the files that the sources name by URI. omc may have read them to translate."""
+        files = []
+        for name, path in self._uris:
+            first, *inner = name.split(".")
+            if library := self.libraries.get(first):
+                files.append(library.file.parent.joinpath(*inner, path))
+        return files
+
     def _load(self, library: Library) -> None:
         name = library.header.name
         self._progress(f"Loading {name or library.file.name} {library.version}".strip())
         if library.is_folder and library.header.within:
             self.inputs.add_folder(library.path, package=True)
-        file = self._mirror(library) if _needs_mirror(library) else library.file
+        plain = True
+        for path in _modelica_files(library):
+            data = syntax.read_bytes(path)
+            plain = plain and syntax.is_plain(data)
+            self._uris.update(_uris(data))
+        file = self._mirror(library) if _needs_mirror(library, plain) else library.file
         self.loaded_as[library.file] = file
         reply = self.call(f"loadFile({quote(file)}, uses=false)")
         if not reply.ok:
@@ -233,11 +265,17 @@ class Workspace:
         near = nearest(parts[depth], siblings)
         return near and f" {parent} has no {parts[depth]}.{near}"
 
-    def failure(self, what: str, reply: Reply, *, advise: bool = True) -> Error:
-        """Turn a failed command into an error, with omc's messages and what may help."""
+    def failure(self, what: str, reply: Reply, *, about: str = "", advise: bool = True) -> Error:
+        """Turn a failed command into an error, with omc's messages and what may help.
+
+        If omc names no place, the first message gets that of the class `about`.
+        """
         messages = [m for m in reply.messages if m.level == "error"]
         messages += [m for m in reply.messages if m.level != "error"]
+        if about and messages and not messages[0].file:
+            messages[0] = self._placed(messages[0], about)
         lines = [f"{what}:", *(str(m)[:4000] for m in messages[:_MOST_MESSAGES])]
+        lines[2:2] = _excerpt(messages[0]) if messages else []
         if len(messages) > _MOST_MESSAGES:
             lines.append(f"... and {len(messages) - _MOST_MESSAGES} more messages")
         if not messages:
@@ -246,7 +284,19 @@ class Workspace:
             lines += self._advice
             for kind, name in _not_found(reply)[:1]:
                 lines.append(self.suggest(name).strip() or self._undeclared(kind, name))
+            if any(_NO_FILE.search(message.text) for message in messages):
+                lines.append(
+                    "omc reads this file while it translates, in a folder of its own. Name it by "
+                    "an absolute path, or by a modelica:// URI through loadResource."
+                )
         return Error("\n".join(filter(None, lines)))
+
+    def _placed(self, message: Message, name: str) -> Message:
+        found = _CLASS_PLACE.search(self.call(f"getClassInformation({name})").value)
+        if not found:
+            return message
+        place = replace(message, file=unescape(found[1]), line=int(found[2]), column=int(found[3]))
+        return self._relocate(place)
 
     def _undeclared(self, kind: str, name: str) -> str:
         first, *rest = syntax.split_name(name)
@@ -263,6 +313,18 @@ def _not_found(reply: Reply) -> list[tuple[str, str]]:
     return [(found[1], found[2]) for found in errors if found]
 
 
+def _excerpt(message: Message) -> list[str]:
+    """Return the line that a message is about, with a mark under its column."""
+    try:
+        line = _text(Path(message.file)).split("\n")[message.line - 1].rstrip()
+    except (Error, IndexError):
+        return []
+    if not line or message.line < 1 or len(line) > _WIDEST_EXCERPT:
+        return []
+    before = line.encode()[: max(message.column - 1, 0)].decode(errors="ignore")
+    return [f"  {line}", "  " + re.sub(r"\S", " ", before) + "^"]
+
+
 def _text(file: Path) -> str:
     return syntax.decode(syntax.read_bytes(file))
 
@@ -273,14 +335,21 @@ def _modelica_files(library: Library) -> list[Path]:
     return [Path(file) for file in files_under(library.path, package=True)]
 
 
-def _needs_mirror(library: Library) -> bool:
+def _uris(data: bytes) -> Iterator[tuple[str, str]]:
+    """Yield the class and the path of each URI that is a string of its own, and no picture."""
+    for name, path in _URI.findall(data):
+        if not path.lower().endswith(_PICTURES):
+            yield os.fsdecode(name), urllib.parse.unquote(os.fsdecode(path))
+
+
+def _needs_mirror(library: Library, plain: bool) -> bool:
     if library.is_folder:
         # omc takes the library's name from its folder, and the folder above as a search path.
         if library.path.name.partition(" ")[0] != library.header.name or ":" in str(library.path):
             return True
         if (library.path / "package.encoding").exists():
             return False
-    return not all(syntax.is_plain(syntax.read_bytes(file)) for file in _modelica_files(library))
+    return not plain
 
 
 def _copy_as_utf8(original: Path, copy: Path, files: set[Path]) -> None:

@@ -42,6 +42,14 @@ class Omc:
             raise Error(f"{self.executable} does not work as omc: {output.strip()[:500]}")
         return tuple(map(int, found.groups()))
 
+    def untested_advice(self) -> str:
+        """Say what to do if this is none of the versions whose output om2rt knows."""
+        tested = " and ".join(f"{major}.{minor}" for major, minor in TESTED_VERSIONS)
+        return (
+            f"om2rt is tested with omc {tested}, and {self.executable} is another version. "
+            "With OM2RT_OMC=pinned, om2rt installs and uses a tested one."
+        )
+
 
 def _at(place: Path, origin: str) -> Omc | None:
     for candidate in (place, place / "bin" / "omc", place / "omc"):
@@ -51,9 +59,15 @@ def _at(place: Path, origin: str) -> Omc | None:
     return None
 
 
+def _pinned() -> Omc | None:
+    return _at(conda.OMC.prefix, "the cache") if conda.OMC.is_installed() else None
+
+
 def locate_omc() -> Omc | None:
     """Return the omc to use if there is one. A setting that names none is an error."""
     home = os.environ.get("OPENMODELICAHOME")
+    if settings.text("omc") == "pinned":
+        return _pinned()
     if place := settings.path("omc"):
         origin = settings.origin("omc")
     elif home:
@@ -61,7 +75,7 @@ def locate_omc() -> Omc | None:
     elif on_path := shutil.which("omc"):
         return _at(Path(on_path), "PATH")
     else:
-        return _at(conda.OMC.prefix, "the cache") if conda.OMC.is_installed() else None
+        return _pinned()
     if omc := _at(place, origin):
         return omc
     raise Error(
