@@ -14,6 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+int om2rt_file_exists(const char *path) { return access(path, F_OK) == 0; }
+
 int om2rt_find_resource(const char *name, char *copy) {
   static const char inside_the_module = 0;
   Dl_info module;
@@ -36,7 +38,7 @@ int om2rt_find_resource(const char *name, char *copy) {
     }
   }
   copy[used] = 0;
-  return access(copy, F_OK) == 0;
+  return om2rt_file_exists(copy);
 }
 
 static int read_all(int file, size_t most, char **content, size_t *size) {

@@ -6,6 +6,8 @@
 
 #define OM2RT_PATH_SIZE 4096
 
+int om2rt_file_exists(const char *path);
+
 /* A module keeps its copy of /a/b.txt as resources/a/b.txt beside its library. Returns whether
  * there is a copy of `name`, and if so its path in `copy` (OM2RT_PATH_SIZE). */
 int om2rt_find_resource(const char *name, char *copy);

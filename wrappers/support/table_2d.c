@@ -148,64 +148,96 @@ typedef struct span {
   double width;  /* of the interval */
   double part;   /* from 0 to 1 */
   double beyond; /* how far the surface is extended from there */
+  int at_end;    /* at or beyond the last point */
   int held;      /* the output does not depend on this input */
 } span;
 
+OM2RT_INLINE int is_inside(const om2rt_axis *axis, double u) {
+  return u >= axis->first && u < axis->last;
+}
+
+OM2RT_INLINE span span_from(const om2rt_axis *axis, size_t point, double u) {
+  double width = axis->points[point + 1] - axis->points[point];
+  return (span){.point = point, .width = width, .part = (u - axis->points[point]) / width};
+}
+
 OM2RT_INLINE span locate(om2rt_work *w, const om2rt_axis *axis, const char *input, double u) {
+  if (is_inside(axis, u)) return span_from(axis, om2rt_axis_find(axis, u), u);
   if (axis->count == 1) return (span){.width = 1, .held = 1};
-  span at = {0};
-  if (!om2rt_axis_covers(axis, u)) {
-    u = om2rt_axis_wrap(w, axis, input, u);
-    double nearest = u > axis->last ? axis->last : u >= axis->first ? u : axis->first;
-    at.held = axis->extrapolation == OM2RT_HOLD && !isnan(u);
-    at.beyond = at.held ? 0 : u - nearest;
-    u = nearest;
-  }
-  at.point = om2rt_axis_find(axis, u);
-  if (at.point == axis->count - 1) at.point--;
-  at.width = axis->points[at.point + 1] - axis->points[at.point];
-  at.part = (u - axis->points[at.point]) / at.width;
+  if (u != axis->last) u = om2rt_axis_wrap(w, axis, input, u);
+  double nearest = u > axis->last ? axis->last : u >= axis->first ? u : axis->first;
+  int at_end = nearest == axis->last;
+  span at = span_from(axis, om2rt_axis_find(axis, nearest) - at_end, nearest);
+  at.at_end = at_end;
+  at.held = axis->extrapolation == OM2RT_HOLD && u != nearest && !isnan(u);
+  at.beyond = at.held ? 0 : u - nearest;
   return at;
 }
 
 /* The value or a derivative along one input, from the values at the ends of the interval. */
 OM2RT_INLINE double line(span at, int order, double start, double end) {
   if (order > 0) return order > 1 || at.held ? 0 : (end - start) / at.width;
-  double part = at.beyond == 0 ? at.part : at.part + at.beyond / at.width;
-  return part == 1 ? end : start + part * (end - start);
+  if (at.beyond != 0) return (at.at_end ? end : start) + at.beyond / at.width * (end - start);
+  return at.at_end ? end : start + at.part * (end - start);
 }
 
-/* The same for a cubic, which also has the slopes there. */
-OM2RT_INLINE double cubic(span at, int order, double start, double end, double start_slope,
-                          double end_slope) {
-  if (order > 0 && at.held) return 0;
-  double p = at.part, q = 1 - p, secant = (end - start) / at.width;
-  double a = start_slope - secant, b = end_slope - secant;
-  if (order == 2) return at.beyond != 0 ? 0 : (a * (6 * p - 4) + b * (6 * p - 2)) / at.width;
-  double slope = secant + a * q * (1 - 3 * p) + b * p * (1 - 3 * q);
-  if (order == 1) return slope;
-  return (p == 1 ? end : start + at.width * p * (secant + q * (a * q - b * p))) + at.beyond * slope;
+/* What the rise across an interval, and the slopes at its ends, add to a cubic or a derivative. */
+typedef struct weights {
+  double rise, start_slope, end_slope;
+} weights;
+
+OM2RT_INLINE weights weigh(span at, int order) {
+  double p = at.part, q = 1 - p, h = at.width;
+  if (order == 0) {
+    if (at.at_end) return (weights){0, 0, at.beyond};
+    if (at.beyond != 0) return (weights){0, at.beyond, 0};
+    return (weights){p * p * (1 + 2 * q), h * p * q * q, -h * p * p * q};
+  }
+  if (at.held || (order == 2 && at.beyond != 0)) return (weights){0, 0, 0};
+  if (order == 1) return (weights){6 * p * q / h, q * (1 - 3 * p), p * (1 - 3 * q)};
+  return (weights){6 * (q - p) / h / h, (6 * p - 4) / h, (6 * p - 2) / h};
+}
+
+/* The same as `line` for a cubic. `start` and `end` each have a value and, at `slope`, its slope.
+ */
+OM2RT_INLINE double cubic(span at, int order, weights by, const double *start, const double *end,
+                          int slope) {
+  double change =
+      by.rise * (*end - *start) + (by.start_slope * start[slope] + by.end_slope * end[slope]);
+  return order > 0 ? change : (at.at_end ? *end : *start) + change;
 }
 
 /* The derivative of order m by u1 and order n by u2. */
 OM2RT_INLINE double evaluate(const surface *s, span u1, span u2, int m, int n) {
   size_t down = s->steps[0], right = s->steps[1];
   const double *a = s->nodes + u1.point * down + u2.point * right, *b = a + down;
-  if (s->smoothness == OM2RT_AKIMA)
-    return cubic(u1, m, cubic(u2, n, a[VALUE], a[right + VALUE], a[BY_U2], a[right + BY_U2]),
-                 cubic(u2, n, b[VALUE], b[right + VALUE], b[BY_U2], b[right + BY_U2]),
-                 cubic(u2, n, a[BY_U1], a[right + BY_U1], a[BY_BOTH], a[right + BY_BOTH]),
-                 cubic(u2, n, b[BY_U1], b[right + BY_U1], b[BY_BOTH], b[right + BY_BOTH]));
+  if (s->smoothness == OM2RT_AKIMA) {
+    weights across = weigh(u2, n);
+    double above[2], below[2]; /* the value, and the slope along u1 */
+    for (int k = VALUE; k <= BY_U1; k++) {
+      above[k] = cubic(u2, n, across, a + k, a + right + k, BY_U2);
+      below[k] = cubic(u2, n, across, b + k, b + right + k, BY_U2);
+    }
+    return cubic(u1, m, weigh(u1, m), above, below, BY_U1);
+  }
   /* Constant segments are extended as the bilinear surface is. */
   if (s->smoothness == OM2RT_CONSTANT && u1.beyond == 0 && u2.beyond == 0)
-    return m + n > 0 ? 0 : (u1.part == 1 ? b : a)[u2.part == 1 ? right : 0];
+    return m + n > 0 ? 0 : (u1.at_end ? b : a)[u2.at_end ? right : 0];
   return line(u1, m, line(u2, n, a[0], a[right]), line(u2, n, b[0], b[right]));
+}
+
+static __attribute__((noinline)) double value_anywhere(om2rt_work *w, const surface *s, double u1,
+                                                       double u2) {
+  span a = locate(w, &s->axes[0], "u1", u1), b = locate(w, &s->axes[1], "u2", u2);
+  return evaluate(s, a, b, 0, 0);
 }
 
 double om2rt_table_2d_value(om2rt_work *w, void *table, double u1, double u2) {
   const surface *s = table;
-  span a = locate(w, &s->axes[0], "u1", u1), b = locate(w, &s->axes[1], "u2", u2);
-  return evaluate(s, a, b, 0, 0);
+  const om2rt_axis *a = &s->axes[0], *b = &s->axes[1];
+  if (!is_inside(a, u1) || !is_inside(b, u2)) return value_anywhere(w, s, u1, u2);
+  return evaluate(s, span_from(a, om2rt_axis_find(a, u1), u1),
+                  span_from(b, om2rt_axis_find(b, u2), u2), 0, 0);
 }
 
 double om2rt_table_2d_der(om2rt_work *w, void *table, double u1, double u2, double der_u1,

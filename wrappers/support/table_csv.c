@@ -13,7 +13,6 @@ typedef struct reader {
   size_t line;
   char delimiter;
   int row_ended;
-  size_t marks; /* lines at the start that nHeaderLines does not count */
 } reader;
 
 /* The first numbers of the file that tell what a comma in a number is. */
@@ -100,18 +99,6 @@ static size_t find_row(reader *r) {
   return 0;
 }
 
-static void skip_header(reader *r, int lines) {
-  /* Excel's own mark of the delimiter is a line that it does not show. */
-  if (strncmp(r->at, "sep=", 4) == 0 && r->at[4] && r->at[5] == '\n') {
-    r->delimiter = r->at[4];
-    r->at += 6;
-    r->line++;
-    r->marks++;
-  }
-  /* A quoted title may have line breaks, and the count may or may not include them. */
-  for (size_t end = r->line + (size_t)lines; r->line < end && *r->at;) skip_row(r);
-}
-
 /* How well the first row reads: not at all, as several numbers, or as nothing but numbers. */
 static int fitness(reader r, const om2rt_table_source *source) {
   size_t filled = find_row(&r), numbers = 0, words = 0;
@@ -126,13 +113,22 @@ static int fitness(reader r, const om2rt_table_source *source) {
   return filled < 2 || !numbers ? 0 : words ? 1 : 2;
 }
 
+static void skip_header(reader *r, const om2rt_table_source *source) {
+  int is_marked = strncmp(r->at, "sep=", 4) == 0 && r->at[4] && r->at[5] == '\n';
+  if (is_marked) r->delimiter = r->at[4];
+  /* A quoted title may have line breaks, and the count may or may not include them. */
+  while (r->line <= (size_t)source->header_lines && *r->at) skip_row(r);
+  /* Nor need it include that mark of the delimiter, which Excel does not show. */
+  if (is_marked && fitness(*r, source) == 0) skip_row(r);
+}
+
 static reader start_reading(const om2rt_table_source *source, const char *text) {
   const char delimiters[] = {*source->delimiter, ';', '\t', ',', '|', ' '};
   reader best = {0};
   int best_fitness = -1;
   for (size_t k = 0; k < sizeof delimiters; k++) {
     reader r = {.at = text, .line = 1, .delimiter = delimiters[k]};
-    skip_header(&r, source->header_lines);
+    skip_header(&r, source);
     int fit = fitness(r, source);
     if (fit > best_fitness) best = r, best_fitness = fit;
   }
@@ -178,10 +174,11 @@ static int refuse_cell(om2rt_table_source *source, reader row, size_t i, size_t 
   double value;
   reader first = row;
   if (numeric && !om2rt_word_number(next_cell(&first), &value))
-    return om2rt_table_fail(source, row.line,
-                            "\"%.*s\" is not a number. If the numbers start in line %zu, set "
-                            "nHeaderLines = %zu.",
-                            OM2RT_SHOWN(cell), numeric, numeric - 1 - row.marks);
+    return om2rt_table_fail(
+        source, row.line,
+        "\"%.*s\" is not a number. Correct it, or if the table starts in line %zu, set "
+        "nHeaderLines = %zu.",
+        OM2RT_SHOWN(cell), numeric, numeric - 1);
   if (cell.at == cell.end)
     return om2rt_table_fail(source, row.line, "column %zu is empty. Give a number there.", j + 1);
   return om2rt_table_fail(source, row.line,
