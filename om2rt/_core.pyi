@@ -1,9 +1,13 @@
 """The compiled instance. Its source is in wrappers/python/."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias, final
 
+from numpy.typing import NDArray
+
 _Writes: TypeAlias = tuple[tuple[Slot, float | int | bool | bytes], ...]
+# A scalar, or an array's slots, its shape, and what makes an empty array for it.
+_Known: TypeAlias = Slot | tuple[tuple[Slot, ...], tuple[int, ...], Callable[[], NDArray[Any]]]
 
 @final
 class Slot:
@@ -18,6 +22,8 @@ class Module:
     def fingerprint(self) -> str: ...
     @property
     def string_size(self) -> int: ...
+    @property
+    def state_names(self) -> tuple[str, ...]: ...
     def slot(
         self, offset: int, type: int, stage: int, negated: bool, parameter: bool, quick: bool, /
     ) -> Slot: ...
@@ -29,7 +35,7 @@ class Solver:
     def __new__(cls, name: str, library: bytes = ..., /) -> Solver: ...
 
 class Instance:
-    """A subclass supplies `_get`, `_set`, `_count_steps` and `_tell` for all that is rare."""
+    """A subclass supplies `_get`, `_set`, `_assign`, `_count_steps` and `_tell` for rare work."""
 
     @property
     def time(self) -> float: ...
@@ -39,6 +45,7 @@ class Instance:
     def statistics(self) -> dict[str, int]: ...
     def __getitem__(self, name: str, /) -> Any: ...
     def __setitem__(self, name: str, value: Any, /) -> None: ...
+    def update(self, values: Mapping[str, Any], /) -> None: ...
     def step(self) -> None: ...
     def advance(self, duration: float | str, /) -> None: ...
     def _open(
@@ -49,9 +56,13 @@ class Instance:
         step: float,
         tolerance: float,
         max_events: int,
+        max_event_iterations: int,
+        max_newton_iterations: int,
+        jacobian_every: int,
+        fast_states: bytes | None,
         arena: int,
         tables: tuple[tuple[Slot, bytes, bytes], ...],
-        slots_by_name: dict[str, Slot],
+        slots_by_name: dict[str, _Known],
         /,
     ) -> None: ...
     def _start(self, values: _Writes, /) -> None: ...
@@ -68,6 +79,12 @@ class Instance:
         progress: Callable[[float], object] | None,
         /,
     ) -> None: ...
+    def _timed_steps(self, count: int, records: NDArray[Any], /) -> int:
+        """Fill rows of two int64, a step's nanoseconds and events. Return how many were taken."""
+    def _jacobian(self, matrix: NDArray[Any], /) -> None:
+        """Fill a square matrix, whose rows are the derivatives and whose columns the states."""
+    def _states(self) -> tuple[bytes, bytes]:
+        """Return the states and their nominal values, as doubles."""
     def _save(self) -> bytes: ...
     def _load(self, snapshot: bytes, /) -> None: ...
     def _context(self) -> bytes: ...

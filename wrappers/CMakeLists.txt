@@ -18,7 +18,7 @@ file(GLOB runtime_sources CONFIGURE_DEPENDS instance/*.c solvers/*.c)
 add_library(om2rt_runtime STATIC ${runtime_sources})
 target_link_libraries(om2rt_runtime PUBLIC m ${CMAKE_DL_LIBS})
 # A vector load of values that the model has just stored one by one stalls the processor.
-set_source_files_properties(instance/stepping.c solvers/runge_kutta.c
+set_source_files_properties(instance/fixed_step.c solvers/runge_kutta.c
                             PROPERTIES COMPILE_OPTIONS "-O2;-fno-tree-vectorize")
 
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from om2rt import _core
+from om2rt._description import Variable
 from om2rt._errors import Error, ModelWarning
 from om2rt._simulation import solvers, values
 from om2rt._simulation.inputs import Inputs
@@ -53,19 +55,17 @@ class Instance(_core.Instance):
         self._inputs = inputs
         self._origin = self._first_origin = _Origin(())
         self._tabled = {module.target(variable).name for variable, _, _ in inputs.tables}
-        self._slots: dict[str, _core.Slot] = {}  # C looks here before it calls _get or _set
-        self._arrays: dict[str, tuple[list[_core.Slot], tuple[int, ...], Any]] = {}
-        tables = tuple((v.name, times, rows) for v, times, rows in inputs.tables)
+        self._slots: dict[str, _core._Known] = {}  # C looks here before it calls _get or _set
+        self._muted = False
         self._identity: dict[str, object] = {
             "model": module.description.name,
             "build": module.description.fingerprint,
+            **vars(settings),
             "solver": settings.solver.name,
-            "start": settings.start,
-            "step": settings.step,
-            "tolerance": settings.tolerance,
-            "max_events": settings.max_events,
-            "input tables": tables,
+            "input tables": tuple((v.name, times, rows) for v, times, rows in inputs.tables),
         }
+        del self._identity["arena"]
+        fast_states = settings.fast_states
         self._open(
             module.code,
             solvers.code_of(settings.solver),
@@ -73,24 +73,33 @@ class Instance(_core.Instance):
             settings.step,
             settings.tolerance,
             settings.max_events,
+            settings.max_event_iterations,
+            settings.max_newton_iterations,
+            settings.jacobian_every,
+            None if fast_states is None else np.array(fast_states, dtype=np.uint32).tobytes(),
             settings.arena,
             tuple((module.slot(variable), times, rows) for variable, times, rows in inputs.tables),
             self._slots,
         )
 
     def __repr__(self) -> str:
-        return f"<om2rt.Instance of {self._identity['model']} under {self._identity['solver']}>"
+        name, solver = self._module.description.name, self._settings.solver.name
+        return f"<om2rt.Instance of {name} under {solver}, step {self._settings.step:g} s>"
+
+    def __reduce__(self) -> NoReturn:
+        raise Error(
+            "An instance cannot be copied or pickled. Its model and its snapshots can: "
+            "instantiate the model again, and restore a snapshot into that."
+        )
 
     def __contains__(self, name: object) -> bool:
         return self._module.names.find(name) is not None
 
-    def update(self, values: Mapping[str, Any]) -> None:
-        """Write several variables at one instant: all of them, or after an error none."""
-        self._assign(values)
-
     def reset(self, parameters: Mapping[str, Any] | None = None) -> None:
-        """Start again as `instantiate` did, or else from the model's defaults and `parameters`."""
-        self._reinitialise(self._first_origin if parameters is None else self._plan(parameters))
+        """Start again as `instantiate` did, with `parameters` over those that it was given."""
+        changes = self._check_start_values(parameters)
+        kept = self._without(self._first_origin.start_values, changes)
+        self._reinitialise(_Origin((*kept, *changes)))
 
     def snapshot(self) -> Snapshot:
         """Return a copy of the instance as it is now, for `restore`."""
@@ -106,8 +115,9 @@ class Instance(_core.Instance):
         if not isinstance(snapshot, Snapshot):
             raise Error(f"restore takes what snapshot() returned, not {snapshot!r:.60}.")
         for key, own in self._identity.items():
-            if (theirs := snapshot._identity[key]) != own:
-                detail = "" if key in ("build", "input tables") else f" ({theirs}, not {own})"
+            if (theirs := snapshot._identity.get(key)) != own:
+                is_long = key in ("build", "input tables", "fast_states")
+                detail = "" if is_long else f" ({theirs}, not {own})"
                 raise Error(
                     f"The snapshot is of an instance that differs in its {key}{detail}. Restore it "
                     "into an instance of the same module and settings."
@@ -117,9 +127,17 @@ class Instance(_core.Instance):
 
     # Initialisation
 
-    def _plan(self, parameters: Mapping[str, Any] | None) -> _Origin:
+    def _check_start_values(self, parameters: Mapping[str, Any] | None) -> list[Assignment]:
         start_values = values.start_values(self._module, parameters)
-        self._check_not_tabled(start_values)
+        self._check_together(start_values)
+        return start_values
+
+    def _plan(self, parameters: Mapping[str, Any] | None) -> _Origin:
+        start_values = self._check_start_values(parameters)
+        constants = {self._module.target(variable).name for variable, _ in self._inputs.constants}
+        for variable, _ in start_values:
+            if self._module.target(variable).name in constants:
+                raise Error(f"{variable.name} is in both `inputs` and `parameters`. Give it once.")
         return _Origin((*self._inputs.constants, *start_values))
 
     def _begin(self, origin: _Origin) -> None:
@@ -137,8 +155,11 @@ class Instance(_core.Instance):
         try:
             self._initialise(origin)
         except BaseException:
-            with warnings.catch_warnings(action="ignore", category=ModelWarning):
+            self._muted = True
+            try:
                 self._initialise(_Origin(before.start_values))
+            finally:
+                self._muted = False
             self._load(saved)
             self._origin = before
             raise
@@ -148,7 +169,7 @@ class Instance(_core.Instance):
     def _assign(self, given: object) -> None:
         named = values.check_mapping(given, "The argument of update")
         writes = [w for item in named.items() for w in values.assignments(self._module, *item)]
-        self._check_not_tabled(writes)
+        self._check_together(writes)
         has_moved = self.time > self._settings.start
         for variable, _ in writes:
             if variable.settable == "start" and has_moved:
@@ -163,6 +184,8 @@ class Instance(_core.Instance):
                 self._write_at_start(writes)
         except Error as error:
             raise Error(f"{', '.join(named)} cannot be set. {error}") from None
+        for name in named:
+            self._remember(name)
 
     def _write_now(self, writes: Sequence[Assignment]) -> None:
         self._write(tuple((self._module.slot(variable), value) for variable, value in writes))
@@ -192,35 +215,42 @@ class Instance(_core.Instance):
         replaced = {variable._storage for variable, _ in new}
         return tuple(write for write in old if write[0]._storage not in replaced)
 
-    def _check_not_tabled(self, writes: list[Assignment]) -> None:
+    def _check_together(self, writes: list[Assignment]) -> None:
+        values.check_agree(self._module, writes)
         for variable, _ in writes:
-            if self._module.target(variable).name in self._tabled:
+            if self._is_tabled(variable):
                 raise Error(f"{variable.name} cannot be set: it follows a table of `inputs`.")
+
+    def _is_tabled(self, variable: Variable) -> bool:
+        return self._module.target(variable).name in self._tabled
 
     # What the compiled base class leaves to this one
 
     def _get(self, name: str) -> Any:
-        if not isinstance(name, str) or name not in self._arrays:
-            if isinstance(name, str) and name == "time" and name not in self:
-                return self.time
-            variables, shape = self._module.names.select(name)
-            slots = [self._module.slot(variable) for variable in variables]
-            if not shape:
-                self._remember(name)
-                return self._read(slots[0])
-            self._arrays[name] = (slots, shape, values.DTYPES[variables[0].type])
-        slots, shape, dtype = self._arrays[name]
-        return np.array(list(map(self._read, slots)), dtype=dtype).reshape(shape)
+        if isinstance(name, str) and name == "time" and name not in self:
+            return self.time
+        variables, shape = self._module.names.select(name)
+        if variables[0].type == "String" and shape:
+            return np.array([self._read(self._module.slot(v)) for v in variables]).reshape(shape)
+        self._remember(name)
+        return self[str.__str__(name)]
 
     def _set(self, name: str, value: object) -> None:
         self._module.names.select(name)
         self._assign({name: value})
-        self._remember(name)
 
     def _remember(self, name: str) -> None:
-        variable = self._module.names.get(name)
-        if variable and self._module.target(variable).name not in self._tabled:
-            self._slots[name] = self._module.slot(variable)
+        """Let C find a name by itself from now on."""
+        key = str.__str__(name)  # C knows no subclass of str, such as NumPy's
+        if key in self._slots:
+            return
+        variables, shape = self._module.names.select(key)
+        slots = tuple(self._module.slot(v, tabled=self._is_tabled(v)) for v in variables)
+        if not shape:
+            self._slots[key] = slots[0]
+        elif variables[0].type != "String":
+            make = functools.partial(np.empty, shape, np.dtype(values.DTYPES[variables[0].type]))
+            self._slots[key] = (slots, shape, make)
 
     def _count_steps(self, duration: float | str) -> int:
         time, step = seconds(duration, "The argument of advance"), self._settings.step
@@ -238,6 +268,8 @@ class Instance(_core.Instance):
         return count
 
     def _tell(self, notes: list[tuple[int, str]], lost: int) -> None:
+        if self._muted:
+            return
         for is_warning, text in notes:
             if is_warning:
                 _warn(text)

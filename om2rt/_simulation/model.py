@@ -6,9 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
-
-import numpy as np
+from typing import Any, Unpack
 
 from om2rt._description import FILE_NAME, Description, Experiment, Variable
 from om2rt._errors import Error
@@ -18,7 +16,7 @@ from om2rt._simulation.inputs import InputSpec
 from om2rt._simulation.instance import Instance
 from om2rt._simulation.module import LIBRARY_NAME, Module
 from om2rt._simulation.result import Result
-from om2rt._simulation.settings import Time
+from om2rt._simulation.settings import Options, Time
 
 StrPath = str | os.PathLike[str]
 
@@ -50,13 +48,13 @@ class Model:
         start: Time | None = None,
         parameters: Mapping[str, Any] | None = None,
         inputs: InputSpec | None = None,
-        max_events: int = settings.MAX_EVENTS,
-        arena: int = settings.ARENA,
+        **options: Unpack[Options],
     ) -> Instance:
-        """Return an initialised instance, to be stepped by the caller."""
-        chosen = settings.resolve(
-            self.experiment, solver, start, step, tolerance, max_events, arena
-        )
+        """Return an initialised instance, to be stepped by the caller.
+
+        The keywords are those of `simulate`. Under every solver, `step` is how far one step goes.
+        """
+        chosen = settings.resolve(self._module, solver, start, step, tolerance, options)
         sim = Instance(self._module, chosen, given_inputs.read(self._module, inputs))
         sim._begin(sim._plan(parameters))
         return sim
@@ -74,17 +72,17 @@ class Model:
         inputs: InputSpec | None = None,
         record: str | Iterable[str] | None = None,
         progress: Callable[[float], object] | None = None,
-        max_events: int = settings.MAX_EVENTS,
-        arena: int = settings.ARENA,
+        **options: Unpack[Options],
     ) -> Result:
         """Run the model from `start` to `stop`, and return its variables over time.
 
         `inputs` maps names to constants or to pairs (times, values), or is a CSV file. `record`
         has patterns of names. `progress` is called now and then with the simulated time.
+
+        The `options` are the caps `max_events`, `max_event_iterations` and `max_newton_iterations`,
+        the implicit solvers' `jacobian_every` and `fast_states`, and the size of the `arena`.
         """
-        chosen = settings.resolve(
-            self.experiment, solver, start, step, tolerance, max_events, arena
-        )
+        chosen = settings.resolve(self._module, solver, start, step, tolerance, options)
         plan = run.plan(self.experiment, chosen, step is not None, stop, interval)
         checked = given_inputs.read(self._module, inputs)
         return run.simulate(self._module, plan, parameters, checked, record, progress)
@@ -95,6 +93,8 @@ def load(folder: StrPath) -> Model:
     path = _path(folder)
     if path.suffix == ".mo" and os.path.isfile(path):
         raise Error(f"{path} is a source, not a built module. Use om2rt.build for it.")
+    if path.suffix == ".fmu" and not os.path.isdir(path):
+        raise Error(f"{path} is an FMU, which this om2rt cannot load. Build the model's source.")
     return Model(Module(path.absolute()))
 
 
@@ -183,7 +183,7 @@ def _needs_build(module: Module, name: str, value: object) -> bool:
     found = module.names.find(name)
     if found is None:
         return False
-    shape = np.array(value, dtype=object).shape
+    shape = values.as_array(value).shape
     resized = len(shape) == len(found.shape) and shape != found.shape
     return any(
         (variable.settable == "never" and variable._rebuild_helps)
@@ -195,4 +195,4 @@ def _needs_build(module: Module, name: str, value: object) -> bool:
 def _path(model: object) -> Path:
     if not isinstance(model, str | os.PathLike) or "\0" in str(model):
         raise Error(f"A model is given by a path or a class name, not by {model!r:.60}.")
-    return Path(model)
+    return Path(os.path.expanduser(model))

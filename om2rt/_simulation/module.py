@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import struct
 import threading
@@ -34,12 +35,17 @@ class Module:
         if self.code.fingerprint != self.description.fingerprint:
             raise Error(f"The files in {folder} are from different builds. Build the model again.")
 
+    @functools.cached_property
+    def state_names(self) -> tuple[str, ...]:
+        """The continuous states, in the solver's order."""
+        return self.code.state_names
+
     def target(self, variable: Variable) -> Variable:
         """Return the variable whose storage this one uses: itself, unless it is an alias."""
         return self.names.get(variable.alias_of or variable.name, variable)
 
-    def slot(self, variable: Variable) -> _core.Slot:
-        """Return where a variable is during a run."""
+    def slot(self, variable: Variable, *, tabled: bool = False) -> _core.Slot:
+        """Return where a variable is during a run. C writes plain inputs without asking."""
         storage = variable._storage
         kind = self.target(variable).kind
         return self.code.slot(
@@ -48,7 +54,11 @@ class Module:
             _STAGES[storage.stage],
             variable.negated,
             kind == "parameter",
-            kind == "input" and variable.settable == "always" and variable.type != "Enumeration",
+            variable.kind == "input"
+            and not tabled
+            and variable.alias_of is None
+            and variable.settable == "always"
+            and variable.type != "Enumeration",
         )
 
     def start_slot(self, variable: Variable) -> _core.Slot:

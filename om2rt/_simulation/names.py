@@ -6,7 +6,7 @@ import functools
 import math
 import re
 from collections.abc import Iterable
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from om2rt._description import Variable
 from om2rt._errors import Error, nearest
@@ -44,6 +44,11 @@ class Names(dict[str, Variable]):
         array = element[1] + element[3] if element else name
         if array in self._arrays:
             elements = self._arrays[array]
+            if array == name:
+                raise UnknownName(
+                    f"{name} is an array, and not all of it is at hand here. Name one of its "
+                    f"elements, such as {elements[min(elements)].name}."
+                )
             raise UnknownName(
                 f"There is no variable {name[:200]}. The elements of {array} run from "
                 f"{elements[min(elements)].name} to {elements[max(elements)].name}."
@@ -72,8 +77,20 @@ class Names(dict[str, Variable]):
         shape = tuple(map(max, zip(*elements, strict=False)))
         if not elements or len(elements) != math.prod(shape):
             return None
-        return Selection([elements[index] for index in sorted(elements)], shape)
+        variables = [elements[index] for index in sorted(elements)]
+        return Selection(variables, shape) if len({v.type for v in variables}) == 1 else None
 
     def select(self, name: object) -> Selection:
         """Return what a name stands for, or raise an error that offers the nearest names."""
         return self.find(name) or self.__missing__(name)
+
+
+def patterns_of(given: object, what: str) -> list[str]:
+    """Return one pattern, or several, as a list."""
+    patterns: list[Any] = [given]
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
+        patterns = list(given)
+    for pattern in patterns:
+        if not isinstance(pattern, str):
+            raise Error(f'{what} takes patterns such as "body.*", not {pattern!r:.60}.')
+    return patterns

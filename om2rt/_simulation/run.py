@@ -17,13 +17,15 @@ from om2rt._errors import Error
 from om2rt._simulation.inputs import Inputs
 from om2rt._simulation.instance import Instance
 from om2rt._simulation.module import Module
-from om2rt._simulation.names import Names
+from om2rt._simulation.names import Names, patterns_of
 from om2rt._simulation.result import Interrupted, Result, SimulationError
 from om2rt._simulation.settings import Settings, Time, default_interval, length
 from om2rt._times import seconds
 
 RESULT_LIMIT = 4 << 30  # bytes
 _LONGEST_DEFAULT_STEP = 1e-3
+_OMC_INTERVALS = 500  # in an experiment that names no interval
+_FEWEST_DEFAULT_ROWS = 50
 _MOST_DEFAULT_ROWS = 10**6
 _CELL = 8
 _SMALLER = "Record fewer variables, or choose a longer interval."
@@ -47,7 +49,7 @@ def plan(
 ) -> Plan:
     """Fill in the stop time, the interval and the step, so that they fit each other."""
     end = experiment.stop if stop is None else seconds(stop, "stop")
-    if end < settings.start:
+    if not 0 <= end - settings.start < math.inf:
         raise Error(f"The stop time {end} is before the start time {settings.start}. Set stop.")
     step, fixed = settings.step, settings.solver.fixed_step
     if interval is not None:
@@ -55,15 +57,24 @@ def plan(
     elif step_given and not fixed:
         spacing = step
     else:
-        spacing = default_interval(experiment)
-        while end - settings.start > spacing * _MOST_DEFAULT_ROWS:
-            spacing *= 10
+        spacing = _default_spacing(experiment, end - settings.start)
         if step_given:
             spacing = step * max(1.0, float(np.rint(spacing / step)))
     if not step_given:
         parts = np.ceil(spacing / _LONGEST_DEFAULT_STEP * (1 - 1e-12)) if fixed else 1
         step = spacing / float(parts)
     return Plan(dataclasses.replace(settings, step=step), end, spacing)
+
+
+def _default_spacing(experiment: Experiment, span: float) -> float:
+    """Return the experiment's interval, unless the run is much shorter or longer than that."""
+    spacing, whole = default_interval(experiment), experiment.stop - experiment.start
+    if span > 0 and math.isclose(spacing * _OMC_INTERVALS, whole):
+        while span < spacing * _FEWEST_DEFAULT_ROWS:
+            spacing /= 10
+    while span > spacing * _MOST_DEFAULT_ROWS:
+        spacing *= 10
+    return spacing
 
 
 def simulate(
@@ -123,13 +134,8 @@ def _chosen(module: Module, record: str | Iterable[str] | None) -> list[Variable
     numeric = {name: v for name, v in module.names.items() if v.type != "String"}
     if record is None:
         return [variable for variable in numeric.values() if not variable.protected]
-    patterns = (
-        list(record) if isinstance(record, Iterable) and not isinstance(record, str) else [record]
-    )
     names: list[str] = []
-    for pattern in patterns:
-        if not isinstance(pattern, str):
-            raise Error(f'record takes patterns such as "body.*", not {pattern!r:.60}.')
+    for pattern in patterns_of(record, "record"):
         found = module.names.find(pattern)
         if found and found.variables[0].type == "String":
             raise Error(f"{pattern} is a String, and results hold numbers. Read it on an instance.")

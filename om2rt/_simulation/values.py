@@ -5,10 +5,11 @@ from __future__ import annotations
 import contextlib
 import math
 import numbers
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from om2rt._description import Variable
 from om2rt._errors import Error
@@ -35,6 +36,14 @@ def check_mapping(values: object, what: str) -> Mapping[str, object]:
     return values
 
 
+def as_array(value: object) -> NDArray[Any]:
+    """Return the items of nested lists as they are. What is too ragged for that is empty."""
+    try:
+        return np.array(value, dtype=object)
+    except ValueError:
+        return np.empty(0)
+
+
 def assignments(module: Module, name: str, value: object) -> list[Assignment]:
     """Return the scalars that a name stands for, each with its checked value."""
     variables, shape = module.names.select(name)
@@ -42,10 +51,7 @@ def assignments(module: Module, name: str, value: object) -> list[Assignment]:
         check_settable(module, variable)
     if not shape:
         return [(variables[0], convert(module, variables[0], value))]
-    try:
-        array = np.array(value, dtype=object)
-    except ValueError:
-        array = np.empty(0)
+    array = as_array(value)
     if array.shape != shape:
         given = f"one of shape {array.shape}" if array.shape else f"{value!r:.60}"
         raise Error(f"{name} takes an array of shape {shape}, not {given}.")
@@ -57,12 +63,26 @@ def start_values(module: Module, parameters: object) -> list[Assignment]:
     checked = []
     for name, value in check_mapping(parameters, "parameters").items():
         if name not in module.modifiers or not np.array_equal(
-            np.array(value, dtype=object), np.array(module.modifiers[name], dtype=object)
+            as_array(value), as_array(module.modifiers[name])
         ):
             checked += assignments(module, name, value)
     for variable, _ in checked:
         check_has_start(variable)
     return checked
+
+
+def check_agree(module: Module, writes: Iterable[Assignment]) -> None:
+    """Refuse different values for one variable, since only one of them could take effect."""
+    given: dict[str, tuple[Variable, Value]] = {}
+    for variable, value in writes:
+        if variable.negated and not isinstance(value, bytes):
+            value = not value if variable.type == "Boolean" else -value
+        other, earlier = given.setdefault(module.target(variable).name, (variable, value))
+        if other is not variable and earlier != value:
+            raise Error(
+                f"{other.name} and {variable.name} are tied to each other, and the values given "
+                "for them disagree. Give only one of them."
+            )
 
 
 def check_has_start(variable: Variable) -> None:
@@ -118,7 +138,10 @@ def convert(module: Module, variable: Variable, value: object) -> Value:
             if low <= whole <= high:
                 return whole
         wanted = "a whole number " + (f"from 1 to {high}" if high < 2**63 - 1 else "of 64 bits")
-    raise Error(f"{variable.name} is {_kind(variable)}: it takes {wanted}, not {value!r:.60}.")
+    hint = " For an input over time, give a pair (times, values)." if callable(value) else ""
+    raise Error(
+        f"{variable.name} is {_kind(variable)}: it takes {wanted}, not {value!r:.60}.{hint}"
+    )
 
 
 def integer_range(variable: Variable) -> tuple[int, int]:

@@ -13,8 +13,7 @@ static bool is_endless(om2rt_sim_burst *burst, double t, uint64_t many, double s
 static om2rt_status count_state_event(om2rt_instance *sim) {
   om2rt_sim_progress *now = &sim->now;
   const uint64_t many = 100 * (uint64_t)greater(sim->settings.max_events, 1);
-  if (sim->solver.flags & OM2RT_SOLVER_FIXED_STEP ||
-      !is_endless(&now->state_events, now->t, many, sim->settings.step / 10))
+  if (has_fixed_step(sim) || !is_endless(&now->state_events, now->t, many, sim->settings.step / 10))
     return OM2RT_OK;
   return om2rt_sim_fail(
       sim,
@@ -105,6 +104,7 @@ om2rt_status om2rt_sim_settle(om2rt_instance *sim, double target, bool due) {
   const double here = at_target ? greater(now->t, target) : now->t;
   const double horizon = (at_target ? target : here) + slack;
   const bool is_output = sim->next_output <= horizon;
+  sim->calm_until = -INFINITY;
   now->time = is_output ? sim->next_output : at_target ? target : here;
 
   bool had_event = false;
@@ -130,7 +130,8 @@ om2rt_status om2rt_sim_settle(om2rt_instance *sim, double target, bool due) {
   now->t = greater(here, now->t);
 
   if (sim->run && (had_event || is_output)) return put_last_row_here(sim, is_output);
-  return now->phase == OM2RT_ENDED ? OM2RT_TERMINATED : OM2RT_OK;
+  if (now->phase != OM2RT_ENDED) return OM2RT_OK;
+  return call_event(sim, OM2RT_EVENT_TERMINAL) == OM2RT_FAILED ? OM2RT_FAILED : OM2RT_TERMINATED;
 }
 
 /* The trajectory has reached the current point for good. `crossed` tells of a state event. */

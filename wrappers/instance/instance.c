@@ -1,7 +1,4 @@
-/* The life of an instance: its memory, its start, its end and its failures. */
-#include <stdarg.h>
-#include <stdio.h>
-
+/* The life of an instance: its memory, its start and its end. */
 #include "instance_impl.h"
 
 om2rt_settings om2rt_default_settings(const om2rt_model *model, const om2rt_solver *solver,
@@ -26,6 +23,9 @@ const char *om2rt_check_settings(const om2rt_settings *s) {
     return "the step is lost in the rounding of so large a start time";
   if (!(s->tolerance > 0 && s->tolerance < 1)) return "the tolerance is not between 0 and 1";
   if (s->arena_size > SIZE_MAX / 2) return "the arena is too large";
+  for (size_t i = 0; s->options.fast_states && i < s->options.fast_state_count; i++)
+    if (s->options.fast_states[i] >= s->model->state_count)
+      return "a fast state is not one of the model's states";
   return NULL;
 }
 
@@ -41,7 +41,8 @@ static om2rt_problem problem_of(const om2rt_settings *s) {
                            .derivatives = derivatives,
                            .sparsity = s->model->sparsity,
                            .tolerance = s->tolerance,
-                           .longest_step = INFINITY};
+                           .longest_step = INFINITY,
+                           .options = s->options};
   return problem;
 }
 
@@ -76,7 +77,7 @@ static layout lay_out(carver *c, const om2rt_settings *s) {
   for (int i = 0; i < 3; i++) l.indicators[i] = carve(c, m->indicator_count * sizeof(double));
   l.cursors = carve(c, s->table_count * sizeof(size_t));
   l.solver_size = m->state_count ? s->solver->memory_size(&problem) : 0;
-  l.solver_memory = carve(c, l.solver_size);
+  l.solver_memory = carve(c, l.solver_size == SIZE_MAX ? 0 : l.solver_size);
   l.context = carve(c, m->context_size);
   l.context_before = carve(c, m->context_size);
   l.workspace_size = m->workspace_size + (m->uses_arena ? s->arena_size : 0);
@@ -86,7 +87,8 @@ static layout lay_out(carver *c, const om2rt_settings *s) {
 
 size_t om2rt_instance_size(const om2rt_settings *settings) {
   carver c = {NULL, 0};
-  if (!om2rt_check_settings(settings)) lay_out(&c, settings);
+  if (!om2rt_check_settings(settings) && lay_out(&c, settings).solver_size == SIZE_MAX)
+    return SIZE_MAX;
   return c.used + OM2RT_ALIGNMENT;
 }
 
@@ -94,6 +96,7 @@ om2rt_instance *om2rt_instance_create(void *block, const om2rt_settings *setting
   if (!block || om2rt_check_settings(settings)) return NULL;
   carver c = {(char *)block + (0 - (uintptr_t)block) % OM2RT_ALIGNMENT, 0};
   layout l = lay_out(&c, settings);
+  if (l.solver_size == SIZE_MAX) return NULL;
   om2rt_instance *sim = (void *)c.block;
   memset(sim, 0, (size_t)((char *)l.workspace - c.block));
 
@@ -103,6 +106,8 @@ om2rt_instance *om2rt_instance_create(void *block, const om2rt_settings *setting
   memcpy(&sim->model, m, m->table_size < sizeof *m ? m->table_size : sizeof *m);
   memcpy(&sim->solver, s, s->table_size < sizeof *s ? s->table_size : sizeof *s);
   sim->settings = *settings;
+  sim->by_euler = s == &om2rt_euler || !m->state_count;
+  enter_phase(sim, OM2RT_UNSTARTED);
 
   sim->x = l.states[0], sim->dx = l.states[1], sim->g = l.indicators[0];
   sim->x1 = l.states[2], sim->dx1 = l.states[3], sim->g1 = l.indicators[1];
@@ -126,16 +131,16 @@ void om2rt_instance_destroy(om2rt_instance *sim) {
   if (sim->work) sim->model.detach(sim->work);
   sim->solver_created = false;
   sim->work = NULL;
-  sim->now.phase = OM2RT_UNSTARTED;
+  enter_phase(sim, OM2RT_UNSTARTED);
 }
 
 static om2rt_status create_solver(om2rt_instance *sim) {
   if (!sim->model.state_count) return OM2RT_OK;
   memset(sim->solver_memory, 0, sim->solver_size);
   if (sim->solver.create && sim->solver.create(sim->solver_memory, &sim->problem) != OM2RT_OK)
-    return om2rt_sim_fail(sim,
-                          "The solver %s could not be set up for %zu states. Try another solver.",
-                          sim->solver.name, sim->model.state_count);
+    return om2rt_sim_refuse(sim,
+                            "The solver %s could not be set up for %zu states. Try another solver.",
+                            sim->solver.name, sim->model.state_count);
   sim->solver_created = true;
   return OM2RT_OK;
 }
@@ -153,6 +158,7 @@ om2rt_status om2rt_instance_start(om2rt_instance *sim, const om2rt_write *values
   memset(sim->x, 0, sim->model.state_count * sizeof *sim->x);
   now->time = now->t = now->state_events.since = now->time_events.since = start;
   now->tuning = OM2RT_HASH_SEED;
+  sim->report.max_event_iterations = sim->settings.max_event_iterations;
   now->restart_due = true;
   sim->problem.longest_step = INFINITY;
   sim->stored = OM2RT_STAGE_STATE;
@@ -167,49 +173,11 @@ om2rt_status om2rt_instance_start(om2rt_instance *sim, const om2rt_write *values
   om2rt_status status = sim->model.initialize(sim->work, start, sim->x);
   if (status != OM2RT_OK && status != OM2RT_TERMINATED)
     return om2rt_sim_refuse(sim, "%s", sim->report.message);
-  now->phase = OM2RT_RUNNING;
+  if (create_solver(sim) != OM2RT_OK) return OM2RT_FAILED;
+  enter_phase(sim, OM2RT_RUNNING);
   now->next_event = sim->model.next_event(sim->work);
-  if (create_solver(sim) != OM2RT_OK) {
-    now->phase = OM2RT_UNSTARTED;
-    return OM2RT_FAILED;
-  }
   return status == OM2RT_OK ? om2rt_sim_settle(sim, start, false)
                             : om2rt_sim_take_status(sim, status);
-}
-
-om2rt_status om2rt_sim_refuse(om2rt_instance *sim, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(sim->message, sizeof sim->message, format, arguments);
-  va_end(arguments);
-  return OM2RT_FAILED;
-}
-
-om2rt_status om2rt_sim_fail(om2rt_instance *sim, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(sim->message, sizeof sim->message, format, arguments);
-  va_end(arguments);
-  memcpy(sim->ending, sim->message, sizeof sim->ending);
-  sim->now.phase = OM2RT_BROKEN;
-  return OM2RT_FAILED;
-}
-
-om2rt_status om2rt_sim_refuse_stopped(om2rt_instance *sim) {
-  if (sim->now.phase == OM2RT_UNSTARTED)
-    return om2rt_sim_refuse(sim, "The instance is not initialised. Reset it.");
-  return om2rt_sim_refuse(sim, "The run %s at time %.9g, so reset it or restore a snapshot. %s: %s",
-                          sim->now.phase == OM2RT_ENDED ? "ended" : "failed", sim->now.time,
-                          sim->now.phase == OM2RT_ENDED ? "The model said" : "The cause",
-                          sim->ending);
-}
-
-om2rt_status om2rt_sim_take_status(om2rt_instance *sim, om2rt_status from_model) {
-  if (from_model == OM2RT_OK) return OM2RT_OK;
-  if (from_model != OM2RT_TERMINATED) return om2rt_sim_fail(sim, "%s", sim->report.message);
-  memcpy(sim->ending, sim->report.message, sizeof sim->report.message);
-  sim->now.phase = OM2RT_ENDED;
-  return OM2RT_TERMINATED;
 }
 
 /* FNV-1a. */
@@ -236,5 +204,7 @@ const om2rt_statistics *om2rt_instance_statistics(const om2rt_instance *sim) {
 }
 
 om2rt_report *om2rt_instance_report(om2rt_instance *sim) { return &sim->report; }
+
+const double *om2rt_instance_states(const om2rt_instance *sim) { return sim->x; }
 
 const char *om2rt_instance_context(const om2rt_instance *sim) { return sim->context; }

@@ -11,10 +11,16 @@
 
 #ifdef __GNUC__
 #define OM2RT_SIM_PRINTF __attribute__((format(printf, 2, 3), cold))
-#define OM2RT_HOT_INLINE inline __attribute__((always_inline))
+#define OM2RT_SIM_COLD __attribute__((cold))
+#define OM2RT_SIM_INLINE inline __attribute__((always_inline))
+#define OM2RT_SIM_APART __attribute__((noinline))
+#define OM2RT_SIM_RARELY(condition) __builtin_expect(!!(condition), 0)
 #else
 #define OM2RT_SIM_PRINTF
-#define OM2RT_HOT_INLINE inline
+#define OM2RT_SIM_COLD
+#define OM2RT_SIM_INLINE inline
+#define OM2RT_SIM_APART
+#define OM2RT_SIM_RARELY(condition) (condition)
 #endif
 
 #define OM2RT_TEXT_SIZE (OM2RT_MESSAGE_SIZE + 512)
@@ -43,8 +49,9 @@ typedef struct om2rt_sim_progress {
   double rows_passed; /* the tables' rows up to this time are behind */
   om2rt_sim_phase phase;
   bool evaluated;   /* dx and g belong to the current point */
-  bool restart_due; /* the solver's history does not lead to the current point */
-  bool written;     /* a value was written since the last step */
+  bool restart_due; /* the solver's history does not lead here; never while `evaluated` */
+  bool written;     /* a value was written at this point; never while `evaluated` */
+  bool told_newton_cut;
   uint32_t events_in_step;
   om2rt_sim_burst state_events, time_events;
   uint64_t tuning; /* a hash of the parameters written; equal ones mean equal external objects */
@@ -58,6 +65,10 @@ struct om2rt_instance {
   om2rt_work *work; /* NULL unless the model is attached */
   om2rt_sim_progress now;
   om2rt_stage stored; /* what the context holds for the current point */
+  /* A fixed step that ends before this time meets nothing that is scheduled. Whatever could make
+   * that untrue, or ends the run, sets it to minus infinity. */
+  double calm_until;
+  bool by_euler; /* also set if there is no state to integrate */
 
   /* The current point and the next. A fixed step swaps the two. */
   double *x, *dx, *g;
@@ -91,11 +102,14 @@ struct om2rt_instance {
 /* Fills x with the states at a time inside the latest step. */
 typedef void om2rt_sim_path(om2rt_instance *sim, double t, double *x);
 
-/* instance.c. `refuse` only sets the message; `fail` also ends the run. */
+/* failures.c. `refuse` only sets the message; `fail` also ends the run. */
 om2rt_status om2rt_sim_refuse(om2rt_instance *sim, const char *format, ...) OM2RT_SIM_PRINTF;
 om2rt_status om2rt_sim_fail(om2rt_instance *sim, const char *format, ...) OM2RT_SIM_PRINTF;
-om2rt_status om2rt_sim_refuse_stopped(om2rt_instance *sim);
+void om2rt_sim_warn(om2rt_instance *sim, const char *format, ...) OM2RT_SIM_PRINTF;
+om2rt_status om2rt_sim_refuse_stopped(om2rt_instance *sim) OM2RT_SIM_COLD;
 om2rt_status om2rt_sim_take_status(om2rt_instance *sim, om2rt_status from_model);
+
+/* instance.c */
 uint64_t om2rt_sim_hash(uint64_t hash, const void *bytes, size_t size);
 
 /* values.c */
@@ -119,6 +133,15 @@ om2rt_status om2rt_sim_rows_inside(om2rt_instance *sim, om2rt_sim_path *path, do
 static inline double lesser(double a, double b) { return a < b ? a : b; }
 static inline double greater(double a, double b) { return a > b ? a : b; }
 
+static inline bool has_fixed_step(const om2rt_instance *sim) {
+  return sim->solver.flags & OM2RT_SOLVER_FIXED_STEP;
+}
+
+static inline void enter_phase(om2rt_instance *sim, om2rt_sim_phase phase) {
+  sim->now.phase = phase;
+  sim->calm_until = -INFINITY;
+}
+
 /* Times that differ by no more than this differ only by rounding. */
 static inline double slack_at(const om2rt_instance *sim, double t) {
   return 8 * DBL_EPSILON * greater(fabs(t), fabs(sim->settings.start));
@@ -131,7 +154,7 @@ static inline double next_cut(const om2rt_instance *sim) {
 
 /* Precedes each call of the model at a new time. */
 static inline void drive_inputs(om2rt_instance *sim, double t) {
-  if (sim->settings.table_count) om2rt_sim_apply_tables(sim, t);
+  if (OM2RT_SIM_RARELY(sim->settings.table_count)) om2rt_sim_apply_tables(sim, t);
 }
 
 static inline om2rt_status indicators_at(om2rt_instance *sim, double t, const double *x,
@@ -143,7 +166,7 @@ static inline om2rt_status indicators_at(om2rt_instance *sim, double t, const do
 
 static inline bool any_crossed(const om2rt_instance *sim, const double *g) {
   for (size_t i = 0; i < sim->model.indicator_count; i++)
-    if (g[i] < 0) return true;
+    if (OM2RT_SIM_RARELY(g[i] < 0)) return true;
   return false;
 }
 

@@ -6,7 +6,7 @@ typedef struct piece {
   size_t size;
 } piece;
 
-enum { PIECE_COUNT = 13 };
+enum { PIECE_COUNT = 13, LAYOUT = 1 /* to be raised when a piece changes its meaning */ };
 
 static bool is_opaque(const om2rt_instance *sim) { return sim->solver.flags & OM2RT_SOLVER_OPAQUE; }
 
@@ -33,9 +33,19 @@ static void list_pieces(const om2rt_instance *sim, piece *pieces) {
 /* Stands for all that two instances must have in common to exchange snapshots. */
 static uint64_t signature(const om2rt_instance *sim) {
   const om2rt_settings *s = &sim->settings;
-  const double numbers[] = {s->start + 0.0, s->step, s->tolerance, s->max_events,
-                            (double)s->table_count};
+  const om2rt_solver_options *options = &s->options;
+  const double numbers[] = {s->start + 0.0,
+                            s->step,
+                            s->tolerance,
+                            s->max_events,
+                            s->max_event_iterations,
+                            options->max_newton_iterations,
+                            options->jacobian_every,
+                            (double)s->table_count,
+                            LAYOUT};
   uint64_t hash = om2rt_sim_hash(OM2RT_HASH_SEED, numbers, sizeof numbers);
+  if (options->fast_states)
+    hash = om2rt_sim_hash(hash, options->fast_states, options->fast_state_count * sizeof(uint32_t));
   hash = om2rt_sim_hash(hash, sim->model.fingerprint, strlen(sim->model.fingerprint) + 1);
   return om2rt_sim_hash(hash, sim->solver.name, strlen(sim->solver.name));
 }

@@ -25,8 +25,8 @@ const char *om2rt_library_error(void) {
 
 void om2rt_library_close(void *library) { dlclose(library); }
 
-double om2rt_clock(void) {
+int64_t om2rt_clock(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+  return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }

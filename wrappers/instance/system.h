@@ -2,6 +2,8 @@
 #ifndef OM2RT_SYSTEM_H
 #define OM2RT_SYSTEM_H
 
+#include <stdint.h>
+
 typedef void om2rt_function(void);
 
 /* Both return NULL on failure, and `om2rt_library_error` then gives the reason. */
@@ -10,7 +12,7 @@ om2rt_function *om2rt_library_function(void *library, const char *name);
 const char *om2rt_library_error(void);
 void om2rt_library_close(void *library);
 
-/* Seconds on a clock that never goes back. */
-double om2rt_clock(void);
+/* Nanoseconds on a clock that never goes back. */
+int64_t om2rt_clock(void);
 
 #endif

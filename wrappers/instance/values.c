@@ -52,14 +52,18 @@ om2rt_status om2rt_sim_compute(om2rt_instance *sim, om2rt_stage stage, double t,
   return OM2RT_OK;
 }
 
+om2rt_status om2rt_instance_compute(om2rt_instance *sim, om2rt_stage stage) {
+  if (sim->now.phase == OM2RT_UNSTARTED) return om2rt_sim_refuse_stopped(sim);
+  if (stage <= sim->stored) return OM2RT_OK;
+  if (om2rt_sim_compute(sim, stage, sim->now.t, sim->x) != OM2RT_OK)
+    return om2rt_sim_refuse(sim, "%s", sim->report.message);
+  sim->stored = stage;
+  return OM2RT_OK;
+}
+
 om2rt_status om2rt_instance_read(om2rt_instance *sim, const om2rt_place *place,
                                  om2rt_value *value) {
-  if (sim->now.phase == OM2RT_UNSTARTED) return om2rt_sim_refuse_stopped(sim);
-  if (place->stage > sim->stored) {
-    if (om2rt_sim_compute(sim, place->stage, sim->now.t, sim->x) != OM2RT_OK)
-      return om2rt_sim_refuse(sim, "%s", sim->report.message);
-    sim->stored = place->stage;
-  }
+  if (om2rt_instance_compute(sim, place->stage) != OM2RT_OK) return OM2RT_FAILED;
   const char *address = address_of(sim, place);
   if (place->type == OM2RT_STRING)
     value->string = address;
@@ -81,6 +85,7 @@ om2rt_status om2rt_sim_adopt_context(om2rt_instance *sim, const void *context, b
     memcpy(sim->context, context, sim->model.context_size);
   }
   sim->stored = OM2RT_STAGE_STATE;
+  sim->calm_until = -INFINITY;
   om2rt_sim_seek_rows(sim, sim->now.rows_passed);
   return om2rt_sim_take_status(sim, status);
 }
@@ -110,7 +115,12 @@ static om2rt_status write_with_event(om2rt_instance *sim, const om2rt_write *val
   return OM2RT_FAILED;
 }
 
-om2rt_status om2rt_instance_write(om2rt_instance *sim, const om2rt_write *values, size_t count) {
+static bool is_real_input(const om2rt_place *place) {
+  return place->type == OM2RT_REAL && place->stage == OM2RT_STAGE_HELD && !place->is_parameter;
+}
+
+static OM2RT_SIM_APART om2rt_status check_and_write(om2rt_instance *sim, const om2rt_write *values,
+                                                    size_t count) {
   if (sim->now.phase != OM2RT_RUNNING) return om2rt_sim_refuse_stopped(sim);
   bool changed = false, needs_event = sim->model.inputs_need_event;
   for (size_t i = 0; i < count; i++) {
@@ -122,12 +132,25 @@ om2rt_status om2rt_instance_write(om2rt_instance *sim, const om2rt_write *values
                               sim->model.string_size);
     if (!changes(sim, &values[i])) continue;
     changed = true;
-    needs_event |=
-        place->type != OM2RT_REAL || place->stage != OM2RT_STAGE_HELD || place->is_parameter;
+    needs_event |= !is_real_input(place);
   }
   if (!changed) return OM2RT_OK;
   if (needs_event) return write_with_event(sim, values, count);
   for (size_t i = 0; i < count; i++) om2rt_sim_store(sim, &values[i]);
+  mark_written(sim);
+  return OM2RT_OK;
+}
+
+om2rt_status om2rt_instance_write(om2rt_instance *sim, const om2rt_write *values, size_t count) {
+  if (count != 1 || sim->now.phase != OM2RT_RUNNING || sim->model.inputs_need_event ||
+      !is_real_input(&values->place) || !isfinite(values->value.real))
+    return check_and_write(sim, values, count);
+
+  /* The hot path: one real input. */
+  const double value = signed_value(&values->place, values->value).real;
+  char *address = sim->context + values->place.offset;
+  if (memcmp(address, &value, sizeof value) == 0) return OM2RT_OK;
+  memcpy(address, &value, sizeof value);
   mark_written(sim);
   return OM2RT_OK;
 }

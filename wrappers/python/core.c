@@ -43,6 +43,20 @@ static PyObject *module_string_size(PyObject *self, void *closure) {
   return PyLong_FromSize_t(((CodeObject *)self)->model->string_size);
 }
 
+static PyObject *module_state_names(PyObject *self, void *closure) {
+  (void)closure;
+  const om2rt_model *model = ((CodeObject *)self)->model;
+  PyObject *names = PyTuple_New((Py_ssize_t)model->state_count);
+  for (size_t i = 0; names && i < model->state_count; i++) {
+    PyObject *name = text_of(model->state_names[i]);
+    if (name)
+      PyTuple_SET_ITEM(names, i, name);
+    else
+      Py_CLEAR(names);
+  }
+  return names;
+}
+
 static bool is_inside(const om2rt_model *model, const om2rt_place *place) {
   if (place->stage == OM2RT_STAGE_STATE)
     return place->type == OM2RT_REAL && place->offset < model->state_count;
@@ -71,7 +85,6 @@ static PyObject *module_slot(PyObject *self, PyObject *arguments) {
 
 static PyObject *solver_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
   (void)keywords;
-  static const om2rt_solver *const built_in[] = {&om2rt_euler, &om2rt_rk4, &om2rt_dassl};
   const char *name, *path = NULL;
   if (!PyArg_ParseTuple(arguments, "s|y", &name, &path)) return NULL;
   CodeObject *self = (CodeObject *)type->tp_alloc(type, 0);
@@ -80,8 +93,7 @@ static PyObject *solver_new(PyTypeObject *type, PyObject *arguments, PyObject *k
     om2rt_function *entry = load(self, path, "om2rt_plugin_solver");
     if (entry) self->solver = ((const om2rt_solver *(*)(const char *))entry)(name);
   } else {
-    for (size_t i = 0; i < Py_ARRAY_LENGTH(built_in); i++)
-      if (strcmp(built_in[i]->name, name) == 0) self->solver = built_in[i];
+    self->solver = om2rt_builtin_solver(name);
   }
   if (self->solver) return (PyObject *)self;
   if (!PyErr_Occurred()) PyErr_Format(PyExc_OSError, "it has no solver named %s", name);
@@ -91,6 +103,7 @@ static PyObject *solver_new(PyTypeObject *type, PyObject *arguments, PyObject *k
 
 static PyGetSetDef module_properties[] = {
     {.name = "fingerprint", .get = module_fingerprint},
+    {.name = "state_names", .get = module_state_names},
     {.name = "string_size", .get = module_string_size},
     {0},
 };

@@ -30,7 +30,11 @@ typedef struct InstanceObject {
   bool idle; /* set up, and in no call that has let go of the GIL */
   void *block;
   om2rt_table *tables;
-  PyObject *slots; /* by name, for the variables used so far */
+  om2rt_write *writes; /* scratch, which grows */
+  size_t write_capacity;
+  /* By name, for what was used so far: a Slot, or for an array a tuple of its slots, its shape and
+   * a function that makes an empty NumPy array for it. */
+  PyObject *slots;
   PyObject *owned; /* the code and the tables that `sim` points into */
 } InstanceObject;
 
@@ -47,11 +51,34 @@ typedef struct long_call {
 extern PyTypeObject ModuleType, SolverType, SlotType, InstanceType;
 extern PyObject *Error;
 
-/* instance.c. The first two return false, and the others NULL, with an exception set. */
-bool check_idle(const InstanceObject *self);
-bool tell_notes(InstanceObject *self);
+/* Here false and NULL mean that an exception is set. */
+
+/* instance.c */
+bool refuse_busy(const InstanceObject *self);
+bool deliver_notes(InstanceObject *self);
 PyObject *finish_call(InstanceObject *self, om2rt_status status);
 PyObject *text_of(const char *text);
+
+static inline bool check_idle(const InstanceObject *self) {
+  return self->idle || refuse_busy(self);
+}
+
+static inline bool tell_notes(InstanceObject *self) {
+  return !self->report->note_count || deliver_notes(self);
+}
+
+/* values.c */
+PyObject *instance_get(PyObject *self, PyObject *name);
+int instance_set(PyObject *self, PyObject *name, PyObject *value);
+PyObject *instance_update(PyObject *self, PyObject *values);
+PyObject *instance_read(PyObject *self, PyObject *slot);
+PyObject *instance_start(PyObject *self, PyObject *pairs);
+PyObject *instance_write(PyObject *self, PyObject *pairs);
+
+/* probe.c */
+PyObject *instance_timed_steps(PyObject *self, PyObject *arguments);
+PyObject *instance_jacobian(PyObject *self, PyObject *arguments);
+PyObject *instance_states(PyObject *self, PyObject *unused);
 
 /* long_call.c */
 void begin_long_call(long_call *call, InstanceObject *self, PyObject *progress);

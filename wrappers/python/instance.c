@@ -1,5 +1,5 @@
-/* The base of om2rt's Instance class. What is done in every step is done here; all that is rare,
- * such as arrays, checks and messages, goes to the subclass's methods. */
+/* The base of om2rt's Instance class. What is done in every step is done in C; all that is rare,
+ * such as finding a name or explaining a refusal, goes to the subclass's methods. */
 #include "core.h"
 
 #include <math.h>
@@ -8,18 +8,16 @@ PyObject *text_of(const char *text) {
   return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace");
 }
 
-bool check_idle(const InstanceObject *self) {
-  if (self->idle) return true;
+bool refuse_busy(const InstanceObject *self) {
   PyErr_SetString(Error, self->sim ? "The instance is busy in another call. Use an instance from "
                                      "one thread at a time, or give each thread its own."
                                    : "Make an instance with Model.instantiate().");
   return false;
 }
 
-bool tell_notes(InstanceObject *self) {
+bool deliver_notes(InstanceObject *self) {
   om2rt_report *report = self->report;
   const unsigned count = report->note_count, lost = report->notes_lost;
-  if (!count) return true;
   report->note_count = report->notes_lost = 0;
   PyObject *notes = PyList_New(count);
   for (unsigned i = 0; notes && i < count; i++) {
@@ -71,10 +69,13 @@ static PyObject *instance_open(PyObject *object, PyObject *arguments) {
   om2rt_settings *s = &self->settings;
   CodeObject *module, *solver;
   PyObject *tables;
-  Py_ssize_t arena_size;
+  const char *fast_states;
+  Py_ssize_t arena_size, fast_size;
   if (self->owned) return PyErr_Format(Error, "An instance is set up only once.");
-  if (!PyArg_ParseTuple(arguments, "O!O!dddInO!O!", &ModuleType, &module, &SolverType, &solver,
-                        &s->start, &s->step, &s->tolerance, &s->max_events, &arena_size,
+  if (!PyArg_ParseTuple(arguments, "O!O!dddIIIIz#nO!O!", &ModuleType, &module, &SolverType, &solver,
+                        &s->start, &s->step, &s->tolerance, &s->max_events,
+                        &s->max_event_iterations, &s->options.max_newton_iterations,
+                        &s->options.jacobian_every, &fast_states, &fast_size, &arena_size,
                         &PyTuple_Type, &tables, &PyDict_Type, &self->slots)) {
     self->slots = NULL;
     return NULL;
@@ -83,18 +84,17 @@ static PyObject *instance_open(PyObject *object, PyObject *arguments) {
   s->model = module->model;
   s->solver = solver->solver;
   s->arena_size = (size_t)arena_size;
+  s->options.fast_states = (const void *)fast_states;
+  s->options.fast_state_count = (size_t)fast_size / sizeof(uint32_t);
   if (!take_tables(self, tables)) return NULL;
 
   const char *refusal = om2rt_check_settings(s);
   if (refusal) return PyErr_Format(Error, "Cannot make an instance: %s.", refusal);
-  const size_t size = om2rt_instance_size(s);
-  self->block = PyMem_RawMalloc(size);
-  if (!self->block)
-    return PyErr_Format(Error,
-                        "There is not enough memory for an instance of %zu MiB. Free some, "
-                        "or choose another solver or a smaller arena.",
-                        size >> 20);
+  self->block = PyMem_RawMalloc(om2rt_instance_size(s));
   self->sim = om2rt_instance_create(self->block, s);
+  if (!self->sim)
+    return PyErr_Format(Error, "There is not enough memory for the instance. Free some, or choose "
+                               "another solver or a smaller arena.");
   self->report = om2rt_instance_report(self->sim);
   self->idle = true;
   Py_RETURN_NONE;
@@ -105,126 +105,9 @@ static void instance_dealloc(PyObject *object) {
   if (self->sim) om2rt_instance_destroy(self->sim);
   PyMem_RawFree(self->block);
   PyMem_Free(self->tables);
+  PyMem_Free(self->writes);
   Py_XDECREF(self->owned);
   Py_TYPE(object)->tp_free(object);
-}
-
-/* Values */
-
-static PyObject *read_slot(InstanceObject *self, const SlotObject *slot) {
-  om2rt_value value;
-  if (!check_idle(self)) return NULL;
-  if (om2rt_instance_read(self->sim, &slot->place, &value) != OM2RT_OK)
-    return finish_call(self, OM2RT_FAILED);
-  PyObject *result = slot->place.type == OM2RT_REAL      ? PyFloat_FromDouble(value.real)
-                     : slot->place.type == OM2RT_INTEGER ? PyLong_FromLongLong(value.integer)
-                     : slot->place.type == OM2RT_BOOLEAN ? PyBool_FromLong(value.boolean)
-                                                         : text_of(value.string);
-  if (result && self->report->note_count && !tell_notes(self)) Py_CLEAR(result);
-  return result;
-}
-
-/* Returns false, with no exception set, unless the object is plainly a value of the type. */
-static bool to_value(PyObject *object, om2rt_type type, om2rt_value *value) {
-  if (type == OM2RT_REAL && PyFloat_Check(object)) {
-    value->real = PyFloat_AS_DOUBLE(object);
-    return isfinite(value->real);
-  }
-  if ((type == OM2RT_REAL || type == OM2RT_INTEGER) && PyLong_CheckExact(object)) {
-    int overflow;
-    value->integer = PyLong_AsLongLongAndOverflow(object, &overflow);
-    if (type == OM2RT_REAL) value->real = (double)value->integer;
-    return !overflow;
-  }
-  if (type == OM2RT_BOOLEAN && PyBool_Check(object)) {
-    value->boolean = object == Py_True;
-    return true;
-  }
-  return false;
-}
-
-static const SlotObject *known_slot(const InstanceObject *self, PyObject *name) {
-  PyObject *slot = PyUnicode_CheckExact(name) ? PyDict_GetItemWithError(self->slots, name) : NULL;
-  return slot && Py_IS_TYPE(slot, &SlotType) ? (SlotObject *)slot : NULL;
-}
-
-static PyObject *instance_get(PyObject *object, PyObject *name) {
-  InstanceObject *self = (InstanceObject *)object;
-  if (!check_idle(self)) return NULL;
-  const SlotObject *slot = known_slot(self, name);
-  return slot ? read_slot(self, slot) : PyObject_CallMethod(object, "_get", "(O)", name);
-}
-
-static int instance_set(PyObject *object, PyObject *name, PyObject *value) {
-  InstanceObject *self = (InstanceObject *)object;
-  if (!check_idle(self)) return -1;
-  if (!value) {
-    PyErr_SetString(Error, "A variable cannot be deleted. Use reset() to undo what was written.");
-    return -1;
-  }
-
-  /* Before the first step the subclass keeps a list of the writes. It also explains a failure. */
-  const SlotObject *slot = known_slot(self, name);
-  om2rt_write write;
-  if (slot && slot->quick && om2rt_instance_has_moved(self->sim) &&
-      to_value(value, slot->place.type, &write.value)) {
-    write.place = slot->place;
-    if (om2rt_instance_write(self->sim, &write, 1) != OM2RT_FAILED)
-      return self->report->note_count && !tell_notes(self) ? -1 : 0;
-  }
-  PyObject *result = PyObject_CallMethod(object, "_set", "OO", name, value);
-  Py_XDECREF(result);
-  return result ? 0 : -1;
-}
-
-static PyObject *instance_read(PyObject *self, PyObject *slot) {
-  if (!Py_IS_TYPE(slot, &SlotType)) return PyErr_Format(PyExc_TypeError, "expected a Slot");
-  return read_slot((InstanceObject *)self, (SlotObject *)slot);
-}
-
-static bool to_write(const InstanceObject *self, PyObject *pair, om2rt_write *write) {
-  SlotObject *slot;
-  PyObject *value;
-  if (!PyArg_ParseTuple(pair, "O!O", &SlotType, &slot, &value)) return false;
-  write->place = slot->place;
-  if (slot->place.type == OM2RT_STRING && PyBytes_Check(value) &&
-      (size_t)PyBytes_GET_SIZE(value) < self->settings.model->string_size) {
-    write->value.string = PyBytes_AS_STRING(value);
-    return true;
-  }
-  if (to_value(value, slot->place.type, &write->value)) return true;
-  return PyErr_Format(PyExc_TypeError, "%R does not fit its slot", value);
-}
-
-typedef om2rt_status writer(om2rt_instance *, const om2rt_write *, size_t);
-
-static PyObject *call_with_writes(InstanceObject *self, PyObject *pairs, writer *operation) {
-  if (!check_idle(self)) return NULL;
-  if (!PyTuple_Check(pairs)) return PyErr_Format(PyExc_TypeError, "expected a tuple");
-  const size_t count = (size_t)PyTuple_GET_SIZE(pairs);
-  om2rt_write *writes = PyMem_Calloc(count + 1, sizeof *writes);
-  if (!writes) return PyErr_NoMemory();
-  size_t done = 0;
-  while (done < count && to_write(self, PyTuple_GET_ITEM(pairs, done), &writes[done])) done++;
-
-  PyObject *result = NULL;
-  if (done == count && operation == om2rt_instance_start) {
-    long_call call;
-    begin_long_call(&call, self, NULL);
-    result = end_long_call(&call, operation(self->sim, writes, count));
-  } else if (done == count) {
-    result = finish_call(self, operation(self->sim, writes, count));
-  }
-  PyMem_Free(writes);
-  return result;
-}
-
-static PyObject *instance_start(PyObject *self, PyObject *pairs) {
-  return call_with_writes((InstanceObject *)self, pairs, om2rt_instance_start);
-}
-
-static PyObject *instance_write(PyObject *self, PyObject *pairs) {
-  return call_with_writes((InstanceObject *)self, pairs, om2rt_instance_write);
 }
 
 /* Time */
@@ -232,7 +115,7 @@ static PyObject *instance_write(PyObject *self, PyObject *pairs) {
 static PyObject *advance(InstanceObject *self, int64_t steps) {
   if (!check_idle(self)) return NULL;
   if (steps == 1 && self->settings.solver->flags & OM2RT_SOLVER_FIXED_STEP)
-    return finish_call(self, om2rt_instance_advance(self->sim, 1, NULL));
+    return finish_call(self, om2rt_instance_step(self->sim));
   long_call call;
   begin_long_call(&call, self, NULL);
   return end_long_call(&call, om2rt_instance_advance(self->sim, steps, &call.watch));
@@ -311,6 +194,9 @@ static PyObject *get_statistics(PyObject *object, void *closure) {
               {"rejected_steps", s->effort.rejected_steps},
               {"evaluations", s->effort.evaluations},
               {"jacobians", s->effort.jacobians},
+              {"newton_iterations", s->effort.newton_iterations},
+              {"newton_cut", s->effort.newton_cut},
+              {"fast_states", s->effort.fast_states},
               {"events", s->events},
               {"events_cut", s->events_cut},
               {"steps_halved", s->steps_halved},
@@ -329,11 +215,17 @@ static PyMethodDef methods[] = {
     {"step", instance_step, METH_NOARGS, "step($self, /)\n--\n\nGo on by one step."},
     {"advance", instance_advance, METH_O,
      "advance($self, duration, /)\n--\n\nGo on by a time that is a whole number of steps."},
+    {"update", instance_update, METH_O,
+     "update($self, values, /)\n--\n\n"
+     "Write several variables at one instant: all of them, or after an error none."},
     {"_open", instance_open, METH_VARARGS, NULL},
     {"_start", instance_start, METH_O, NULL},
     {"_read", instance_read, METH_O, NULL},
     {"_write", instance_write, METH_O, NULL},
     {"_run", instance_run, METH_VARARGS, NULL},
+    {"_timed_steps", instance_timed_steps, METH_VARARGS, NULL},
+    {"_jacobian", instance_jacobian, METH_VARARGS, NULL},
+    {"_states", instance_states, METH_NOARGS, NULL},
     {"_save", instance_save, METH_NOARGS, NULL},
     {"_load", instance_load, METH_O, NULL},
     {"_context", instance_context, METH_NOARGS, NULL},

@@ -22,7 +22,7 @@ static int serve_python(long_call *call, bool is_due) {
 
 static int poll_python(om2rt_watch *watch) {
   long_call *call = (long_call *)watch;
-  const double now = om2rt_clock();
+  const double now = 1e-9 * (double)om2rt_clock();
   if (call->polled == 0) call->polled = call->served = now;
   call->stride = now - call->polled < POLL_PERIOD ? Py_MIN(2 * call->stride, MAX_STRIDE) : 1;
   call->polled = now;

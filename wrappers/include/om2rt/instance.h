@@ -8,8 +8,8 @@
  *       om2rt_instance_advance(sim, 1000, NULL) == OM2RT_FAILED)
  *     puts(om2rt_instance_message(sim));
  *
- * Nothing here allocates, locks or calls the system. Instances share nothing, and each is for one
- * thread at a time.
+ * Once it has started, nothing here allocates, locks or calls the system. Instances share nothing,
+ * and each is for one thread at a time.
  */
 #ifndef OM2RT_INSTANCE_H
 #define OM2RT_INSTANCE_H
@@ -68,8 +68,10 @@ typedef struct om2rt_settings {
   /* State events that a fixed-step solver locates in one step; later ones wait for its end. Under
    * the others, a hundred times as many within a tenth of a step are taken for chattering. */
   uint32_t max_events;
-  size_t arena_size;         /* added to the workspace of a model that uses an arena */
-  const om2rt_table *tables; /* they must outlive the instance */
+  uint32_t max_event_iterations; /* passes over the discrete equations in one event; zero is 100 */
+  om2rt_solver_options options;  /* its list of states must outlive the instance */
+  size_t arena_size;             /* added to the workspace of a model that uses an arena */
+  const om2rt_table *tables;     /* they must outlive the instance */
   size_t table_count;
 } om2rt_settings;
 
@@ -103,7 +105,8 @@ om2rt_settings om2rt_default_settings(const om2rt_model *model, const om2rt_solv
 const char *om2rt_check_settings(const om2rt_settings *settings);
 
 /* The block needs no alignment and no clearing, and must not move. `create` returns NULL if the
- * block is NULL or the settings are refused. After `destroy` the block may be freed. */
+ * block is NULL or the settings are refused. After `destroy` the block may be freed. A solver may
+ * borrow from the heap to plan its memory; if there is none, these return SIZE_MAX and NULL. */
 size_t om2rt_instance_size(const om2rt_settings *settings);
 om2rt_instance *om2rt_instance_create(void *block, const om2rt_settings *settings);
 void om2rt_instance_destroy(om2rt_instance *sim);
@@ -114,16 +117,24 @@ void om2rt_instance_destroy(om2rt_instance *sim);
 om2rt_status om2rt_instance_start(om2rt_instance *sim, const om2rt_write *values, size_t count);
 
 /* Goes on by some steps of the grid; `watch` may be NULL. After OM2RT_TERMINATED or OM2RT_FAILED
- * the values can still be read, but only `start` and `restore` make the instance move again. */
+ * the values can still be read, but only `start` and `restore` make the instance move again. The
+ * exception is a failure right at a written value, which another write can mend. */
+om2rt_status om2rt_instance_step(om2rt_instance *sim);
 om2rt_status om2rt_instance_advance(om2rt_instance *sim, int64_t steps, om2rt_watch *watch);
 /* Takes an instance that has just started to the end, where terminal() is true. */
 om2rt_status om2rt_instance_run(om2rt_instance *sim, om2rt_run *run, om2rt_watch *watch);
 
+/* Makes the values of a stage current in the context, as reading one of them does. */
+om2rt_status om2rt_instance_compute(om2rt_instance *sim, om2rt_stage stage);
 /* A string that is read lasts until the next call. A failed read does not end the run. */
 om2rt_status om2rt_instance_read(om2rt_instance *sim, const om2rt_place *place, om2rt_value *value);
 /* Writes inputs, states and tunable parameters at one instant, and handles the events that they
  * cause. After OM2RT_FAILED the instance is as it was. */
 om2rt_status om2rt_instance_write(om2rt_instance *sim, const om2rt_write *values, size_t count);
+
+/* Fills (state_count, state_count) reals, by rows, with how each derivative changes with each state
+ * at the current point. It changes no later result. */
+om2rt_status om2rt_instance_jacobian(om2rt_instance *sim, double *matrix);
 
 /* A snapshot suits any started instance of the same module and settings. It is not a stored
  * format. `restore` refuses one that does not suit, and then changes nothing. */
@@ -134,6 +145,8 @@ om2rt_status om2rt_instance_restore(om2rt_instance *sim, const void *snapshot, s
 double om2rt_instance_time(const om2rt_instance *sim);
 /* Whether time has passed since the start. */
 int om2rt_instance_has_moved(const om2rt_instance *sim);
+/* The continuous states. They last until the next call. */
+const double *om2rt_instance_states(const om2rt_instance *sim);
 /* The cause of the latest OM2RT_FAILED. */
 const char *om2rt_instance_message(const om2rt_instance *sim);
 /* What the model said in terminate(), or NULL if it has not called that. */
