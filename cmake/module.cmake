@@ -71,6 +71,13 @@ function(om2rt_compile_module)
     target_link_options(module PRIVATE LINKER:--no-undefined)
   endif()
 
+  # The standard library's file readers fall back on the module's copies: see builtin_files.c.
+  foreach(name ModelicaIO_readMatrixSizes ModelicaIO_readRealMatrix ModelicaInternal_countLines
+      ModelicaInternal_readFile ModelicaInternal_readLine ModelicaInternal_stat
+      ModelicaStreams_closeFile)
+    target_link_options(module PRIVATE LINKER:--wrap=${name})
+  endforeach()
+
   # Models list their libraries in any order.
   target_link_libraries(module PRIVATE
     -Wl,--start-group ${support} ${arg_LIBRARIES} -Wl,--end-group ${CMAKE_DL_LIBS} m)

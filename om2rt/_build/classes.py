@@ -100,5 +100,6 @@ def _offer(workspace: Workspace, models: list[str]) -> str:
         return "It holds no model."
     if len(models) > _LISTED:
         models = _passing(workspace, "isExperiment", models) or models
+    models = sorted(models)
     more = f" and {len(models) - _LISTED} more" if len(models) > _LISTED else ""
     return f"Name the one to build: {', '.join(models[:_LISTED])}{more}."

@@ -78,7 +78,12 @@ def generate(workspace: Workspace, name: str, options: Options, folder: Path) ->
     workspace.call(f"setCommandLineOptions({quote(' '.join(OMC_FLAGS))})")
     target = modifiers.apply(workspace, name, options.parameters) if options.parameters else name
     workspace.call(f"cd({quote(folder)})")
+    old_front_end = _needs_old_front_end(workspace, target)
+    if old_front_end:
+        workspace.call('setCommandLineOptions("-d=-newInst")')
     reply = workspace.elaborate(f"translateModel({target}, fileNamePrefix={quote(PREFIX)})")
+    if old_front_end:
+        workspace.call('setCommandLineOptions("-d=newInst")')
     workspace.call(f"cd({quote(workspace.session.folder)})")
     if not reply.ok or not (folder / f"{PREFIX}_init.xml").exists():
         values = " with the given values" if options.parameters else ""
@@ -90,6 +95,14 @@ def generate(workspace: Workspace, name: str, options: Options, folder: Path) ->
     _rename(folder, renames)
     # The workspace has patched ModelicaServices, and om2rt looks for C libraries by itself.
     return [m for m in (*workspace.notices(), *reply.messages) if not m.text.startswith(_MOOT)]
+
+
+def _needs_old_front_end(workspace: Workspace, model: str) -> bool:
+    """Say whether the model has a state machine that omc leaves as it is, as 1.26 does."""
+    if not workspace.has_state_machines:
+        return False
+    flat = "".join(workspace.elaborate(f"instantiateModel({model})").strings())
+    return "\n  initialState(" in flat
 
 
 def _rename(folder: Path, renames: Mapping[str, str]) -> None:

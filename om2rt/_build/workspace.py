@@ -23,6 +23,7 @@ _NOT_FOUND = re.compile(rf"([A-Za-z ]+) \.?({syntax.CLASS_NAME})\S* not found in
 _NO_FILE = re.compile(r'Not possible to open file "[^/]')
 _CLASS_PLACE = re.compile(r'"(/(?:[^"\\]|\\.)*)", ?(?:true|false), ?(\d+), ?(\d+),')
 _URI = re.compile(rb'://(?<=[^\\]"[Mm]odelica://)([\w.]+)/([^"\\\0]+)"')
+_STATE_MACHINE = re.compile(rb"(?:[;\n/]|equation|then|else|loop)[ \t]*initialState\s*\(")
 _PICTURES = (b".png", b".jpg", b".jpeg", b".svg", b".gif", b".bmp")
 _WIDEST_EXCERPT = 160
 _GENERIC_SERVICES = re.compile(r'constant\s+String\s+target\s*=\s*"Default"')
@@ -69,6 +70,7 @@ class Workspace:
         self.mirrors: dict[str, str] = {}  # folders that omc sees, and those they stand for
         self.loaded_as: dict[Path, Path] = {}  # for each main file, the one that omc was given
         self.messages: list[Message] = []  # from loading
+        self.has_state_machines = False  # somewhere in the sources, by the look of them
         self._advice: list[str] = []  # about libraries that are missing or of another version
         self._uris: set[tuple[str, str]] = set()
         self._search = search
@@ -184,8 +186,11 @@ class Workspace:
         plain = True
         for path in _modelica_files(library):
             data = syntax.read_bytes(path)
-            plain = plain and syntax.is_plain(data)
+            if not syntax.is_plain(data):
+                plain, data = False, syntax.decode(data).encode()
             self._uris.update(_uris(data))
+            if b"initialState" in data and _STATE_MACHINE.search(data):
+                self.has_state_machines = True
         file = self._mirror(library) if _needs_mirror(library, plain) else library.file
         self.loaded_as[library.file] = file
         reply = self.call(f"loadFile({quote(file)}, uses=false)")
