@@ -21,8 +21,7 @@ class Solver:
     options: tuple[str, ...] = ()  # the keywords of `instantiate` that only some solvers take
 
 
-_JACOBIAN = ("jacobian_every",)
-_NEWTON = (*_JACOBIAN, "max_newton_iterations")
+_NEWTON = ("jacobian_every", "max_newton_iterations")
 
 SOLVERS = {
     solver.name: solver
@@ -34,7 +33,7 @@ SOLVERS = {
         Solver("am2", fixed_step=True, stiff=False, order=2),
         Solver("am3", fixed_step=True, stiff=False, order=3),
         Solver("am4", fixed_step=True, stiff=False, order=4),
-        Solver("rosenbrock", fixed_step=True, stiff=True, order=2, options=_JACOBIAN),
+        Solver("rosenbrock", fixed_step=True, stiff=True, order=3, options=_NEWTON),
         Solver("implicit-euler", fixed_step=True, stiff=True, order=1, options=_NEWTON),
         Solver("mixed", fixed_step=True, stiff=True, order=1, options=(*_NEWTON, "fast_states")),
         Solver("dassl", fixed_step=False, stiff=True, order=5),

@@ -49,17 +49,18 @@ static dassl view(void *memory, const om2rt_problem *p) {
   d.dx = d.x + n;
   d.scratch = d.dx + n;
   d.jacobian = d.scratch + 2 * n;
-  d.lu.n = n;
-  d.lu.a = d.jacobian + om2rt_jacobian_size(p);
-  d.lu.index = (uint32_t *)(d.lu.a + n * n);
+  d.matrix = (om2rt_matrix *)(d.jacobian + om2rt_jacobian_size(p));
   return d;
 }
 
 static size_t memory_size(const om2rt_problem *p) {
   const size_t vectors = (DASSL_MAX_ORDER + 2) + 8;
-  const size_t reals = vectors * p->n + om2rt_jacobian_size(p) + p->n * p->n;
-  return sizeof(dassl_state) + reals * sizeof(double) +
-         om2rt_lu_index_count(p->n) * sizeof(uint32_t);
+  const size_t reals = vectors * p->n + om2rt_jacobian_size(p);
+  return om2rt_matrix_size(p, sizeof(dassl_state) + reals * sizeof(double));
+}
+
+static om2rt_status create(void *memory, const om2rt_problem *p) {
+  return om2rt_matrix_create(view(memory, p).matrix, p);
 }
 
 static double *phi(const dassl *d, int i) { return d->phi + (size_t)i * d->n; }
@@ -372,6 +373,7 @@ const om2rt_solver om2rt_dassl = {
     .flags = OM2RT_SOLVER_STIFF,
     .order = DASSL_MAX_ORDER,
     .memory_size = memory_size,
+    .create = create,
     .restart = restart,
     .step = step,
     .interpolate = interpolate,

@@ -3,7 +3,7 @@
 #ifndef OM2RT_DASSL_IMPL_H
 #define OM2RT_DASSL_IMPL_H
 
-#include "lu.h"
+#include "matrix.h"
 #include "step_control.h"
 
 #define DASSL_MAX_ORDER 5
@@ -14,7 +14,6 @@ typedef struct dassl_newton {
   uint32_t age;    /* corrector equations solved with this df/dx */
   uint32_t wasted; /* iterations that a better df/dx might have saved */
   double gamma;    /* of the factors, or zero if there are none */
-  double work;     /* the multiplications that they took */
   double rate;     /* a cautious guess at the rate of convergence, if gamma is the same */
 } dassl_newton;
 
@@ -47,7 +46,7 @@ typedef struct dassl {
   double *x, *dx;
   double *scratch;  /* (2, n) */
   double *jacobian; /* (entries of the pattern) */
-  om2rt_lu lu;
+  om2rt_matrix *matrix;
 } dassl;
 
 typedef enum dassl_outcome {

@@ -26,17 +26,15 @@ static void evaluate_jacobian(const dassl *d, double t, double gamma) {
 /* Whether the factors will do for another gamma. Cheap ones are not worth an extra iteration. */
 static int factors_fit(const dassl *d, double gamma) {
   const dassl_newton *newton = &d->s->newton;
-  const double n = (double)d->n;
-  const double slack = newton->work + n * n < 100 * n ? 1.02 : 1.5;
+  const double slack = d->matrix->work < 100 * (double)d->n ? 1.02 : 1.5;
   return gamma < slack * newton->gamma && newton->gamma < slack * gamma;
 }
 
 /* Returns -1, or the state at which the matrix is singular. */
 static ptrdiff_t factorise(const dassl *d, double gamma) {
   dassl_newton *newton = &d->s->newton;
-  om2rt_jacobian_expand(d->p, d->jacobian, 1, -gamma, d->lu.a);
-  memcpy(d->scratch, d->weight, d->n * sizeof *d->weight);
-  const ptrdiff_t singular = om2rt_lu_factor(&d->lu, d->scratch, &newton->work);
+  const ptrdiff_t singular =
+      om2rt_matrix_factor(d->matrix, d->p, d->jacobian, gamma, NULL, d->weight);
   /* An error in df/dx counts in proportion to gamma. */
   if (newton->gamma > 0 && gamma > newton->gamma) newton->rate *= gamma / newton->gamma;
   newton->gamma = singular < 0 ? gamma : 0;
@@ -95,7 +93,7 @@ static dassl_outcome iterate(const dassl *d, double t, double gamma, ptrdiff_t *
     const double residual = om2rt_error_norm(n, update, d->weight);
     if (m == 0) memcpy(first_residual, update, n * sizeof *update);
     if (m == 1 && !is_fresh && is_unmoved(d, first_residual, update)) break;
-    om2rt_lu_solve(&d->lu, update);
+    om2rt_matrix_solve(d->matrix, update);
     for (size_t i = 0; i < n; i++) {
       d->correction[i] += damping * update[i];
       d->x[i] = d->predicted[i] + d->correction[i];

@@ -9,11 +9,14 @@ typedef struct differences {
   const om2rt_problem *p;
   double t, h;
   const double *x, *dx;
+  const uint8_t *chosen;
   double floor; /* the least increment, in nominals */
   double *moved_x, *moved_dx, *values;
 } differences;
 
-size_t om2rt_jacobian_size(const om2rt_problem *p) { return p->sparsity.column_start[p->n]; }
+static int is_in(const differences *d, uint32_t colour, size_t j) {
+  return d->p->sparsity.colour[j] == colour && (!d->chosen || d->chosen[j]);
+}
 
 /* It points the way that the state is moving, where the solver will need the model next. */
 static double increment(const differences *d, size_t j) {
@@ -26,11 +29,13 @@ static double increment(const differences *d, size_t j) {
 static int difference(const differences *d, uint32_t colour, size_t first, size_t end,
                       double side) {
   const om2rt_sparsity *s = &d->p->sparsity;
+  while (first < end && !is_in(d, colour, first)) first++;
+  if (first == end) return 1;
   for (size_t j = first; j < end; j++)
-    if (s->colour[j] == colour) d->moved_x[j] += side * increment(d, j);
+    if (is_in(d, colour, j)) d->moved_x[j] += side * increment(d, j);
   const int ok = d->p->derivatives(d->p->owner, d->t, d->moved_x, d->moved_dx) == OM2RT_OK;
   for (size_t j = first; j < end; j++) {
-    if (s->colour[j] != colour) continue;
+    if (!is_in(d, colour, j)) continue;
     const double reciprocal = 1 / (d->moved_x[j] - d->x[j]);
     for (uint32_t m = s->column_start[j]; m < s->column_start[j + 1]; m++)
       d->values[m] = ok ? (d->moved_dx[s->rows[m]] - d->dx[s->rows[m]]) * reciprocal : 0;
@@ -43,20 +48,24 @@ static int difference_either_side(const differences *d, uint32_t colour, size_t 
   return difference(d, colour, first, end, 1) || difference(d, colour, first, end, -1);
 }
 
-void om2rt_jacobian(const om2rt_problem *p, double t, const double *x, const double *dx, double h,
-                    double *values, double *scratch) {
+void om2rt_jacobian_columns(const om2rt_problem *p, double t, const double *x, const double *dx,
+                            double h, const uint8_t *chosen, double *values, double *scratch) {
   /* Far below the tolerance, so that a small state's curvature does not show, yet well above the
    * rounding errors of terms of nominal size. */
   const double floor = fmin(fmax(1e-3 * p->tolerance, 1e-11), ROOT_EPSILON);
-  const differences d = {p, t, h, x, dx, floor, scratch, scratch + p->n, values};
+  const differences d = {p, t, h, x, dx, chosen, floor, scratch, scratch + p->n, values};
   memcpy(d.moved_x, x, p->n * sizeof *x);
   for (uint32_t colour = 0; colour < p->sparsity.colour_count; colour++) {
     if (difference_either_side(&d, colour, 0, p->n)) continue;
     /* States of one colour may be at opposite ends of their ranges. */
-    for (size_t j = 0; j < p->n; j++)
-      if (p->sparsity.colour[j] == colour) difference_either_side(&d, colour, j, j + 1);
+    for (size_t j = 0; j < p->n; j++) difference_either_side(&d, colour, j, j + 1);
   }
   p->effort->jacobians++;
+}
+
+void om2rt_jacobian(const om2rt_problem *p, double t, const double *x, const double *dx, double h,
+                    double *values, double *scratch) {
+  om2rt_jacobian_columns(p, t, x, dx, h, NULL, values, scratch);
 }
 
 void om2rt_jacobian_expand(const om2rt_problem *p, const double *values, double diagonal,

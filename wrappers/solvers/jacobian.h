@@ -5,13 +5,19 @@
 #include "om2rt/solver.h"
 
 /* The number of entries in the problem's pattern. */
-size_t om2rt_jacobian_size(const om2rt_problem *p);
+static inline size_t om2rt_jacobian_size(const om2rt_problem *p) {
+  return p->sparsity.column_start[p->n];
+}
 
 /* Fills `values` in the order of the pattern. `dx` is f(t, x), `h` the step that the matrix is
  * for, and `scratch` has room for 2 n numbers. A column is zero if the model has no value on
  * either side of `x`. */
 void om2rt_jacobian(const om2rt_problem *p, double t, const double *x, const double *dx, double h,
                     double *values, double *scratch);
+
+/* The same for the columns of the `chosen` states, or of all if that is NULL. */
+void om2rt_jacobian_columns(const om2rt_problem *p, double t, const double *x, const double *dx,
+                            double h, const uint8_t *chosen, double *values, double *scratch);
 
 /* Writes `diagonal * I + factor * df/dx` to a dense matrix (n * n), by column. */
 void om2rt_jacobian_expand(const om2rt_problem *p, const double *values, double diagonal,

@@ -1,14 +1,6 @@
 /* Explicit Runge-Kutta methods at a fixed step. A method is a tableau with its dense output. */
 #include "om2rt/solver.h"
-
-/* With these the compiler turns each tableau into straight code, without its zeros. */
-#ifdef __GNUC__
-#define SPECIALISED inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 4")
-#else
-#define SPECIALISED inline
-#define UNROLLED
-#endif
+#include "specialise.h"
 
 enum { MAX_STAGES = 4, MAX_DEGREE = 3 };
 
@@ -22,6 +14,10 @@ typedef struct tableau {
 } tableau;
 
 static const tableau EULER = {.stages = 1, .b = {1}, .dense = {{1}}};
+
+/* Runge's midpoint method. It needs no input from the end of the step, which suits real time. */
+static const tableau RK2 = {
+    .stages = 2, .c = {0, 0.5}, .a = {{0}, {0.5}}, .b = {0, 1}, .dense = {{1, -1}, {0, 1}}};
 
 /* Kutta's classical method of order 4, with its continuous extension of order 3. */
 static const tableau RK4 = {
@@ -95,4 +91,5 @@ static SPECIALISED void interpolate(const tableau *method, const double *slopes,
                                        .interpolate = method##_interpolate}
 
 DEFINE_METHOD(euler, EULER, 1);
+DEFINE_METHOD(rk2, RK2, 2);
 DEFINE_METHOD(rk4, RK4, 4);

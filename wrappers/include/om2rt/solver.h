@@ -19,7 +19,7 @@ typedef struct om2rt_effort {
   uint64_t rejected_steps;
   uint64_t evaluations;
   uint64_t jacobians;
-  uint64_t newton_iterations; /* of implicit-euler and mixed */
+  uint64_t newton_iterations; /* of the fixed-step solvers */
   uint64_t newton_cut;        /* steps whose iteration had not converged at its cap */
   uint64_t fast_states;       /* how many states `mixed` treats implicitly by now */
 } om2rt_effort;
@@ -100,7 +100,8 @@ typedef struct om2rt_solver {
                       double *x);
 } om2rt_solver;
 
-extern const om2rt_solver om2rt_euler, om2rt_rk4, om2rt_dassl;
+extern const om2rt_solver om2rt_euler, om2rt_rk2, om2rt_rk4, om2rt_ab2, om2rt_am2, om2rt_am3,
+    om2rt_am4, om2rt_rosenbrock, om2rt_implicit_euler, om2rt_mixed, om2rt_dassl;
 
 /* The built-in solver of that name, or NULL. */
 const om2rt_solver *om2rt_builtin_solver(const char *name);
