@@ -57,6 +57,10 @@ static double bend(const om2rt_point p[4], int i, double place) {
   int monotone = slopes[0] * slopes[1] >= 0 && slopes[1] * slopes[2] >= 0;
   double width = p[i + 1].place - p[i].place;
   if (monotone && most * width > fabs(slopes[i])) most = fabs(slopes[i]) / width;
+  /* Points that all but coincide have slopes that say nothing of a wide interval. */
+  double range = 0;
+  for (int k = 0; k < 3; k++) range += fabs(p[k + 1].value - p[k].value);
+  if (most * width * width > 4 * range) most = 4 * range / (width * width);
   return cubic > most ? most : cubic < -most ? -most : cubic;
 }
 

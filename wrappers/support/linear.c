@@ -96,7 +96,7 @@ static void move_pivot(const tableau *t, size_t k, size_t row, size_t column) {
     swap(&t->column_size[k], &t->column_size[column]);
   }
   if (row != k) {
-    for (size_t j = k; j < n; j++) swap(&t->a[k * n + j], &t->a[row * n + j]);
+    for (size_t j = 0; j < n; j++) swap(&t->a[k * n + j], &t->a[row * n + j]);
     swap(&t->b[k], &t->b[row]);
     swap(&t->b_size[k], &t->b_size[row]);
   }
@@ -112,7 +112,7 @@ static void clear_below(const tableau *t, size_t k) {
   for (size_t i = k + 1; i < n; i++) {
     double *row = t->a + i * n;
     if (row[k] == 0) continue;
-    double factor = row[k] / pivot_row[k];
+    double factor = row[k] /= pivot_row[k];
     for (size_t m = 0; m < count; m++) {
       size_t j = t->filled[m];
       double left = row[j] - factor * pivot_row[j];
@@ -123,14 +123,31 @@ static void clear_below(const tableau *t, size_t k) {
   }
 }
 
+/* Clears the entries beyond k that are no more than the rounding of all that was taken from them.
+ * The factors of the elimination lie below the diagonal. */
+static void clear_rounding(const tableau *t, size_t k) {
+  size_t n = t->n;
+  for (size_t i = k; i < n; i++) {
+    double *row = t->a + i * n;
+    for (size_t j = k; j < n; j++) {
+      double taken = 0;
+      for (size_t m = 0; m < k && row[j] != 0; m++) taken += fabs(row[m] * t->a[m * n + j]);
+      if (fabs(row[j]) <= DOUBTFUL * taken) row[j] = 0;
+    }
+  }
+}
+
 /* Makes the matrix triangular, and returns its rank. */
 static size_t triangulate(const tableau *t) {
   for (size_t k = 0; k < t->n; k++) {
     size_t row = best_row(t, k, k), column = k;
     if (fabs(t->a[row * t->n + k]) <= DOUBTFUL * t->column_size[k]) {
       /* A tiny pivot is real, as between an open and a closed switch, if the equations need it. */
-      double size = best_entry(t, k, &row, &column);
-      if (size == 0 || (size <= DOUBTFUL && rest_vanishes(t, k, DOUBTFUL, 0))) return k;
+      if (best_entry(t, k, &row, &column) <= DOUBTFUL) {
+        if (rest_vanishes(t, k, DOUBTFUL, 0)) return k;
+        clear_rounding(t, k);
+        if (best_entry(t, k, &row, &column) == 0) return k;
+      }
     }
     move_pivot(t, k, row, column);
     clear_below(t, k);

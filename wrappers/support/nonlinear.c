@@ -77,13 +77,13 @@ static int find_start(attempt *a) {
   om2rt_search *s = &a->search;
   memcpy(a->start, a->guess, s->n * sizeof *a->start);
   if (go_to_start(a)) return 1;
-  for (size_t i = 0; i < sizeof spreads / sizeof *spreads; i++)
-    for (int k = 0; k < 8; k++)
-      if (scatter(a, spreads[i], k == 0 ? 1 : k == 1 ? -1 : 0)) {
-        memcpy(a->start, s->x, s->n * sizeof *a->start);
-        return 1;
-      }
-  return 0;
+  int found = 0;
+  for (size_t i = 0; i < 8 * (sizeof spreads / sizeof *spreads) && !found; i++)
+    found = scatter(a, spreads[i / 8], i % 8 == 0 ? 1 : i % 8 == 1 ? -1 : 0);
+  /* A medium may be valid only in a narrow range of temperatures, far above the guess. */
+  for (double spread = 1; spread < 1e8 && !found; spread *= 1.05) found = scatter(a, spread, 1);
+  if (found) memcpy(a->start, s->x, s->n * sizeof *a->start);
+  return found;
 }
 
 /* Runs Newton's method, and returns whether it found a solution in range. */

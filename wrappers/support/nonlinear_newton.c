@@ -135,6 +135,18 @@ static double search_line(om2rt_search *s, om2rt_damping damping, double size, d
   return INFINITY;
 }
 
+/* Whether the residuals at s->x, which no step lessens, are only rounding. Beside a slope that is
+ * nearly infinite any residual looks small, so the model's Jacobian is not the judge of that. */
+static int is_rounding(om2rt_search *s, double error) {
+  if (!(error < OM2RT_LOOP_NOISE)) return 0;
+  if (!s->loop->has_jacobian || s->by_differences) return 1;
+  s->by_differences = 1;
+  int formed = om2rt_search_linearise(s);
+  s->by_differences = 0;
+  return formed ? om2rt_search_length(s->n, s->r, s->r_scale) < 10 * OM2RT_LOOP_NOISE
+                : s->evaluations_left > 0;
+}
+
 int om2rt_search_newton(om2rt_search *s, om2rt_damping damping) {
   size_t n = s->n;
   /* An exponential gives way by one e-fold a step, and a double holds some 700 of those. */
@@ -148,12 +160,14 @@ int om2rt_search_newton(om2rt_search *s, om2rt_damping damping) {
     if (kind == OM2RT_NOT_FINITE) return 0;
     double size = om2rt_search_length(n, s->step, s->x_scale);
     double reached = search_line(s, damping, size, error);
-    if (reached == INFINITY) return error < OM2RT_LOOP_NOISE;
+    if (reached == INFINITY) return is_rounding(s, error);
     om2rt_search_move(s);
     /* A short step alone proves nothing: they also grow from a point of infinite slope. */
     if (size < OM2RT_LOOP_TOLERANCE && size <= previous && reached < OM2RT_LOOP_NOISE) return 1;
     slow = reached > 0.95 * error ? slow + 1 : slow > 0 ? slow - 1 : 0;
-    if (slow > 3 && reached < OM2RT_LOOP_TOLERANCE) return 1;
+    /* Near a double root, differences make the steps creep once they are inside their reach. */
+    double enough = size < OM2RT_LOOP_NOISE ? OM2RT_LOOP_NOISE : OM2RT_LOOP_TOLERANCE;
+    if (slow > 3 && reached < enough) return is_rounding(s, reached);
     previous = size;
   }
   return 0;

@@ -158,7 +158,8 @@ om2rt_status om2rt_transport_store(om2rt_work *w, int site, om2rt_transport *p, 
   if (turns) {
     /* Under noEvent the flow may have turned anywhere in the step. */
     double other = positive ? in1 : in0;
-    if (inlet(p, moved) > inlet(p, p->moved) && isfinite(other)) enter(w, site, p, moved, other);
+    if (inlet(p, moved) > inlet(p, p->moved))
+      enter(w, site, p, moved, isfinite(other) ? other : entering);
     turn(p);
     enter(w, site, p, p->moved, entering);
   }
