@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import dataclasses
+import math
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -12,8 +12,10 @@ import numpy as np
 
 import om2rt
 from om2rt._analysis.tube import last_rows
+from om2rt._description import Experiment
 from om2rt._errors import Error
-from om2rt._files.signals import Floats, Signals
+from om2rt._files.signals import Floats, Signals, principal
+from om2rt._patterns import select
 from om2rt._simulation.solvers import SOLVERS
 
 if TYPE_CHECKING:
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 UNSTABLE = 100.0  # an error of so many times a signal's size
 _EVENT_SHIFT = 0.01  # of the time span: two jumps further apart are not the same event
 _TIMING_BUDGET = 0.2  # seconds that may go into repeating a quick run
+_MOST_ROWS = 100_000  # unless the user asks for more
+_LONGEST_DEFAULT_STEP = 1e-3
 _REFERENCE_SOLVERS = ("dassl", "cvode")
 
 # Gives, for the title of a run, what is to hear of its simulated time.
@@ -57,9 +61,36 @@ class Comparison:
     runs: list[Run] = field(default_factory=list)
 
 
-def counts(result: Result) -> dict[str, float]:
-    """Return a result's statistics by name."""
-    return dataclasses.asdict(result.statistics)
+def choose_signals(model: Model, patterns: Sequence[str] | None) -> list[str]:
+    """Return the variables that match, or else the outputs and the states."""
+    variables = model.variables
+    if patterns:
+        names = [name for name in select(patterns, variables) if variables[name].type != "String"]
+    else:
+        # What the compiler added, such as a dynamically chosen state, may mean different things
+        # in two runs.
+        names = principal(variables, [name for name in variables if "$" not in name])
+    if not names:
+        raise Error("There is no numeric variable to compare. Choose some with --record.")
+    return names
+
+
+def choose_grid(
+    experiment: Experiment, span: float, interval: float | None, step: float | None
+) -> tuple[float, float]:
+    """Fill in the time between rows and the fixed step, so that rows fall on steps."""
+    spacing = interval or experiment.interval or Experiment().interval
+    step = step or spacing / math.ceil(spacing / _LONGEST_DEFAULT_STEP * (1 - 1e-12))
+    if not interval:
+        spacing = step * max(round(spacing / step), math.ceil(span / step / _MOST_ROWS), 1)
+    return spacing, step
+
+
+def settings_for(solver: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a solver's name and settings, without those that only other solvers take."""
+    foreign = {key for other in SOLVERS.values() for key in other.options}
+    foreign -= set(SOLVERS[solver].options)
+    return {"solver": solver, **{key: settings[key] for key in settings.keys() - foreign}}
 
 
 def prepare(
@@ -68,14 +99,13 @@ def prepare(
     """Run the reference, as tightly as the model allows. `settings` are those of `simulate`."""
     tightest = float(f"{max(min(tolerance * 1e-4, 1e-10), 1e-13):.3g}")
     looser = (float(f"{tightest * factor:.3g}") for factor in (10, 100))
-    failure = None
+    failure: Error | None = None
     for tight in (tightest, *(t for t in looser if t * 10 <= tolerance)):
         for solver in _REFERENCE_SOLVERS:
             try:
                 progress = watch(f"the reference, {solver} at {tight:g}")
-                result = model.simulate(
-                    solver=solver, tolerance=tight, record=signals, progress=progress, **settings
-                )
+                own = settings_for(solver, settings)
+                result = model.simulate(tolerance=tight, record=signals, progress=progress, **own)
             except Error as error:
                 if failure is None and not isinstance(error, om2rt.SimulationError):
                     raise
@@ -85,36 +115,46 @@ def prepare(
     raise Error(f"There is no reference to compare with, since every tight run fails. {failure}")
 
 
-def run_solvers(
+def run_solver(
+    model: Model, comparison: Comparison, run: Run, settings: Mapping[str, Any], watch: Watcher
+) -> None:
+    """Fill in a run. One that fails gets the reason."""
+    try:
+        run.result = _simulate(model, comparison, run, settings, watch(run.solver))
+    except om2rt.SimulationError as error:
+        run.status, run.reason, run.result = "failed", str(error), error.result
+    except Error as error:
+        run.status, run.reason = "failed", str(error)
+    if run.result is not None:
+        run.statistics = dict(run.result.statistics)
+    _measure(run, comparison)
+
+
+def refine_time(
+    model: Model, comparison: Comparison, run: Run, settings: Mapping[str, Any]
+) -> None:
+    """Repeat a quick run, since the best of several leaves out what only a first call costs."""
+    work = run.statistics
+    for _ in range(min(int(_TIMING_BUDGET / (work["seconds"] + 1e-9)), 5)):
+        again = _simulate(model, comparison, run, settings, None)
+        work["seconds"] = min(work["seconds"], again.statistics["seconds"])
+
+
+def _simulate(
     model: Model,
     comparison: Comparison,
-    solvers: Sequence[str],
-    step: float,
-    tolerance: float,
+    run: Run,
     settings: Mapping[str, Any],
-    watch: Watcher,
-) -> Iterator[Run]:
-    """Run each solver. One that fails gives a run with the reason."""
-    for solver in solvers:
-        fixed = SOLVERS[solver].fixed_step
-        run = Run(solver, step if fixed else None, None if fixed else tolerance)
-        own = {"solver": solver, "step": run.step, "tolerance": run.tolerance, **settings}
-        try:
-            with warnings.catch_warnings(action="ignore"):  # the reference has given them
-                run.result = model.simulate(
-                    record=comparison.signals, progress=watch(solver), **own
-                )
-                run.statistics = counts(run.result)
-                # The best of several runs leaves out what only a first call costs.
-                for _ in range(min(int(_TIMING_BUDGET / (run.statistics["seconds"] + 1e-9)), 5)):
-                    again = counts(model.simulate(record=comparison.signals, **own))["seconds"]
-                    run.statistics["seconds"] = min(run.statistics["seconds"], again)
-        except Error as error:
-            run.status, run.reason = "failed", str(error)
-            if isinstance(error, om2rt.SimulationError):
-                run.result, run.statistics = error.result, counts(error.result)
-        _measure(run, comparison)
-        yield run
+    progress: Callable[[float], None] | None,
+) -> Result:
+    with warnings.catch_warnings(action="ignore"):  # the reference has given them
+        return model.simulate(
+            step=run.step,
+            tolerance=run.tolerance,
+            record=comparison.signals,
+            progress=progress,
+            **settings_for(run.solver, settings),
+        )
 
 
 def _measure(run: Run, comparison: Comparison) -> None:
@@ -130,10 +170,11 @@ def _measure(run: Run, comparison: Comparison) -> None:
         row = int((run.curve[1] > UNSTABLE).argmax())
         name = comparison.signals[int(errors[:, row].argmax())]
         smaller = "--step" if run.step else "--tolerance"
+        other = "" if SOLVERS[run.solver].stiff else ", or a stiff solver"
         run.status = "unstable"
         run.reason = (
             f"{name} is off by over {UNSTABLE:g} times its size at {time[row]:.6g} s. "
-            f"Try a smaller {smaller}" + ("." if SOLVERS[run.solver].stiff else ", or a stiff solver.")
+            f"Try a smaller {smaller}{other}."
         )
     elif run.status == "ok":
         run.error, run.worst_signal = float(errors.max()), worst
@@ -174,7 +215,8 @@ def relative_errors(
 
 
 def _jumps(time: Floats, values: Floats, size: float) -> Floats:
-    return time[1:][(time[1:] == time[:-1]) & (np.abs(np.diff(values)) > 1e-6 * size)]
+    jumps: Floats = time[1:][(time[1:] == time[:-1]) & (np.abs(np.diff(values)) > 1e-6 * size)]
+    return jumps
 
 
 def _between_jumps(time: Floats, ours: Floats, theirs: Floats, shift: float) -> Any:

@@ -39,7 +39,7 @@ def plot_comparison(path: StrPath, comparison: Comparison) -> None:
             f"{comparison.reference_tolerance:g}",
             fontsize=11,
         )
-        top, bottom = figure.subfigures(2, 1, height_ratios=[curves, bars])
+        top, bottom = np.ravel(np.array(figure.subfigures(2, 1, height_ratios=[curves, bars])))
         *panels, errors = top.subplots(len(names) + 1, 1, sharex=True)
         for axes, name in zip(panels, names, strict=True):
             variable = reference.variables[name]
@@ -58,14 +58,20 @@ def plot_comparison(path: StrPath, comparison: Comparison) -> None:
                 f"{name}: {variable.description}"[:110].removesuffix(": "), loc="left", fontsize=9
             )
             axes.set_ylabel(plots.axis_label([variable]))
-        labels = [f"{run.solver}, {setting(run) if run.status == 'ok' else run.status}" for run in runs]
+        labels = [
+            f"{run.solver}, {setting(run) if run.status == 'ok' else run.status}" for run in runs
+        ]
         top.legend(panels[0].get_lines(), ["reference", *labels], loc="outside right upper")
         _draw_errors(errors, runs)
 
         cells = bottom.subplots(1, 3, sharey=True)
         _draw_bars(cells[0], runs, "Largest error", lambda run: run.error, "{:.1e}".format)
         _draw_bars(
-            cells[1], runs, "Evaluations", lambda run: run.statistics["evaluations"], "{:.0f}".format
+            cells[1],
+            runs,
+            "Evaluations",
+            lambda run: run.statistics["evaluations"],
+            "{:.0f}".format,
         )
         _draw_bars(cells[2], runs, "Time", lambda run: run.statistics["seconds"], duration)
         cells[0].set_yticks(range(len(runs)), [run.solver for run in runs])
@@ -90,7 +96,9 @@ def _draw_errors(axes: Axes, runs: Sequence[Run]) -> None:
     axes.set_yscale("log")
     axes.yaxis.set_major_formatter("{x:.0e}")
     axes.minorticks_off()
-    axes.set_title("Largest error of all signals, relative to each one's size", loc="left", fontsize=9)
+    axes.set_title(
+        "Largest error of all signals, relative to each one's size", loc="left", fontsize=9
+    )
     axes.set_ylabel("error")
     axes.set_xlabel("time [s]")
 

@@ -18,6 +18,7 @@ COMMANDS = {
     "info": "List a model's inputs, outputs, states and parameters",
     "simulate": "Run a model, and write or plot the result",
     "compare": "Run a model under several solvers, and show their error and cost",
+    "advise": "Tell whether a model holds a fixed step in real time, and under which solver",
     "verify": "Check a library's examples against reference results",
     "install": "Install a Modelica library, or the compiler",
     "doctor": "Show which tools were found, and what to do about the rest",
@@ -28,7 +29,7 @@ DONE, FAILED, WRONG_USAGE = 0, 1, 2
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
-    # om2rt does no linear algebra in NumPy, whose threads take longer to start than a small run.
+    # The threads of NumPy's linear algebra take longer to start than a small run does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -5,13 +5,16 @@ from __future__ import annotations
 import argparse
 import math
 import re
-from collections.abc import Callable
-from typing import NoReturn
+from collections.abc import Callable, Collection
+from typing import Any, NoReturn
 
 from om2rt._errors import Error, nearest
 from om2rt._times import seconds
 
 _SETTING = re.compile(r"((?:'(?:[^'\\]|\\.)*'|[^='])+)=(.*)", re.DOTALL)
+# The keywords of `Model.simulate` that all solvers take, and those that only some do.
+_EVENT_CAPS = ("max_events", "max_event_iterations")
+_IMPLICIT_OPTIONS = ("max_newton_iterations", "jacobian_every", "fast_states")
 
 
 class UsageError(Error):
@@ -42,6 +45,9 @@ class Parser(argparse.ArgumentParser):
             if word.startswith("-"):
                 self.error(f"There is no option {word}.{nearest(word.split('=')[0], options)}")
             self.error(f"{word} is one argument too many")
+        start, stop = (getattr(arguments, key, None) for key in ("start", "stop"))
+        if start is not None and stop is not None and stop < start:
+            self.error("--stop must not be before --start")
         return arguments
 
 
@@ -60,6 +66,17 @@ def time_type(option: str, *, positive: bool = True) -> Callable[[str], float]:
     return parse
 
 
+def count_type(option: str, least: int, most: int) -> Callable[[str], int]:
+    """Return a parser of whole numbers for an option."""
+
+    def parse(text: str) -> int:
+        if not re.fullmatch(r"[0-9]{1,18}", text) or not least <= int(text) <= most:
+            raise UsageError(f"{option} takes a whole number from {least} to {most}, not {text}.")
+        return int(text)
+
+    return parse
+
+
 def solver_name(name: str) -> str:
     """Return the name of a solver that exists."""
     from om2rt._simulation.solvers import SOLVERS
@@ -72,13 +89,20 @@ def solver_name(name: str) -> str:
     return name.strip().lower()
 
 
+def solver_list(text: str, everything: Collection[str]) -> list[str]:
+    """Return the solvers in a list with commas, or `everything` for "all"."""
+    if text.strip() == "all":
+        return list(everything)
+    return list(dict.fromkeys(map(solver_name, text.replace(",", " ").split() or [repr(text)])))
+
+
 def _tolerance(text: str) -> float:
     try:
         value = float(text)
     except ValueError:
         value = math.nan
-    if not 0 < value < 1:
-        raise UsageError(f"--tolerance must be a number between 0 and 1, such as 1e-6, not {text}.")
+    if not 1e-15 <= value < 1:
+        raise UsageError(f"--tolerance must lie between 1e-15 and 1, as 1e-6 does, not {text}.")
     return value
 
 
@@ -147,6 +171,46 @@ def add_step(parser: Parser) -> None:
     )
 
 
+def add_solver_options(parser: Parser) -> None:
+    """Add the caps on the work in a step, and the options of the implicit solvers."""
+    add = parser.add_argument_group("work in one step").add_argument
+    for option, least, meaning in (
+        ("--max-events", 0, "the state events that are located in a step"),
+        ("--max-event-iterations", 1, "the passes over the discrete equations in an event"),
+        ("--max-newton-iterations", 1, "the iterations of implicit-euler and mixed"),
+    ):
+        add(option, metavar="N", type=count_type(option, least, 10**9), help=meaning)
+    steps = count_type("--jacobian-every, unless it is `once`,", 1, 10**9)
+    add(
+        "--jacobian-every",
+        metavar="N|once",
+        type=lambda text: text if text == "once" else steps(text),
+        help="the steps for which an implicit solver keeps its Jacobian",
+    )
+    add(
+        "--fast-states",
+        metavar="PATTERN",
+        action="append",
+        help="the states that mixed treats implicitly (default: it picks them); may be repeated",
+    )
+
+
+def solver_options(arguments: argparse.Namespace, solvers: Collection[str]) -> dict[str, Any]:
+    """Return the options that were given. One that none of the solvers takes is refused."""
+    from om2rt._simulation.solvers import SOLVERS
+
+    values = {key: getattr(arguments, key) for key in (*_EVENT_CAPS, *_IMPLICIT_OPTIONS)}
+    given = {key: value for key, value in values.items() if value is not None}
+    for key in _IMPLICIT_OPTIONS:
+        takers = [name for name, solver in SOLVERS.items() if key in solver.options]
+        if key in given and not any(name in takers for name in solvers):
+            raise UsageError(
+                f"--{key.replace('_', '-')} has no effect under {', '.join(solvers)}. "
+                f"It is for {', '.join(takers)}."
+            )
+    return given
+
+
 def add_experiment(parser: Parser, record_help: str) -> None:
     """Add the settings of a run."""
     parser.epilog = (
@@ -162,6 +226,7 @@ def add_experiment(parser: Parser, record_help: str) -> None:
     add_set(parser)
     add("--input", metavar="FILE", help="a CSV file with a column for the time and for each input")
     add("--record", metavar="PATTERN", action="append", help=f"{record_help}; may be repeated")
+    add_solver_options(parser)
 
 
 def add_json(parser: Parser) -> None:

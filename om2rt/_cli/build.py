@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import argparse
 import shlex
+from typing import TYPE_CHECKING, Any
 
 from om2rt._cli.arguments import Parser, UsageError, add_model, add_set
 from om2rt._cli.console import Console
 from om2rt._cli.info import headline
 from om2rt._cli.models import is_module, open_and_set, open_with
+from om2rt._cli.values import is_literal
 from om2rt._errors import Error
+
+if TYPE_CHECKING:
+    from om2rt import Model
 
 
 def add_arguments(parser: Parser) -> None:
@@ -35,12 +40,19 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         raise UsageError("--keep needs --freeze. Without it, all parameters stay tunable.")
     if is_module(arguments.model):
         raise Error(f"{arguments.model} is a built module already. Give the model's source.")
-    parameters = {}
-    if arguments.settings:
-        # Only a built model tells the types and units of the values.
+    model = _build(arguments, console)
+    console.print(f"Built {model.name}: {headline(model.variables.values())}.")
+    console.print(f"The module is in {shlex.quote(arguments.output or str(model.path))}")
+    return True
+
+
+def _build(arguments: argparse.Namespace, console: Console) -> Model:
+    parameters: dict[str, Any] = dict(arguments.settings)
+    if not all(map(is_literal, parameters.values())):
+        # Only a built model tells the units of the values.
         opened = open_and_set(arguments, console)
         parameters = opened.built_in | {s.name: s.value for s in opened.settings}
-    model = open_with(
+    return open_with(
         arguments,
         console,
         output=arguments.output,
@@ -48,6 +60,3 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         freeze=arguments.freeze,
         keep=arguments.keep,
     )
-    console.print(f"Built {model.name}: {headline(model.variables.values())}.")
-    console.print(f"The module is in {shlex.quote(arguments.output or str(model.path))}")
-    return True

@@ -3,23 +3,33 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from om2rt._analysis import comparison_plot
-from om2rt._analysis.comparison import Comparison, prepare, run_solvers
-from om2rt._cli.arguments import Parser, add_experiment, add_json, add_model, solver_name
-from om2rt._cli.console import Console, counted, table
+from om2rt._analysis.comparison import (
+    Comparison,
+    Run,
+    choose_grid,
+    choose_signals,
+    prepare,
+    refine_time,
+    run_solver,
+)
+from om2rt._cli.arguments import (
+    Parser,
+    add_experiment,
+    add_json,
+    add_model,
+    solver_list,
+    solver_options,
+)
+from om2rt._cli.console import Console, counted, cut_short, table
 from om2rt._cli.models import check_files, open_and_set, run_settings, time_span
-from om2rt._errors import Error
 from om2rt._files.plots import check_plot
-from om2rt._files.signals import principal
-from om2rt._patterns import select
 from om2rt._simulation.solvers import SOLVERS
 from om2rt._times import duration
 
-if TYPE_CHECKING:
-    from om2rt import Model
+_DEFAULT_SOLVERS = "euler,rk4,rosenbrock,dassl,cvode"
 
 
 def add_arguments(parser: Parser) -> None:
@@ -27,9 +37,9 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "--solvers",
         metavar="LIST",
-        type=lambda text: list(dict.fromkeys(map(solver_name, text.strip(", ").split(",")))),
-        default=list(SOLVERS),
-        help=f"names separated by commas (default: {','.join(SOLVERS)})",
+        type=lambda text: solver_list(text, SOLVERS),
+        default=_DEFAULT_SOLVERS,
+        help=f"`all`, or some of {', '.join(SOLVERS)} (default: {_DEFAULT_SOLVERS})",
     )
     add_experiment(parser, "variables to compare (default: the outputs and states)")
     parser.add_argument("--plot", metavar="FILE", help="a .png or .svg file")
@@ -37,23 +47,26 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(arguments: argparse.Namespace, console: Console) -> bool:
+    options = solver_options(arguments, arguments.solvers)
     check_files({"--input": arguments.input}, {"--plot": arguments.plot})
     if arguments.plot is not None:
         check_plot(arguments.plot)
     opened = open_and_set(arguments, console)
     model = opened.model
-    settings = run_settings(arguments, opened)
-    # All runs need the same rows.
-    settings["interval"] = arguments.interval or model.experiment.interval
-    step = arguments.step or settings["interval"]
+    start, stop = time_span(arguments, model)
+    interval, step = choose_grid(model.experiment, stop - start, arguments.interval, arguments.step)
+    settings = {**run_settings(arguments, opened), **options, "interval": interval}
     tolerance = arguments.tolerance or model.experiment.tolerance
+    watch = console.watcher(start, stop)
 
-    def watch(title: str) -> Callable[[float], None]:
-        return console.run_progress(f"Running {title}", *time_span(arguments, model))
-
-    comparison = prepare(model, _signals(model, arguments.record), tolerance, settings, watch)
+    comparison = prepare(model, choose_signals(model, arguments.record), tolerance, settings, watch)
     try:
-        for one in run_solvers(model, comparison, arguments.solvers, step, tolerance, settings, watch):
+        for solver in arguments.solvers:
+            fixed = SOLVERS[solver].fixed_step
+            one = Run(solver, step, None) if fixed else Run(solver, None, tolerance)
+            run_solver(model, comparison, one, settings, watch)
+            if one.status == "ok":
+                refine_time(model, comparison, one, settings)
             comparison.runs.append(one)
     finally:
         # After Ctrl-C, the solvers that have finished are still shown.
@@ -64,18 +77,7 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
     if arguments.plot:
         comparison_plot.plot_comparison(arguments.plot, comparison)
         console.print(f"Wrote {arguments.plot}.")
-    return True
-
-
-def _signals(model: Model, patterns: list[str] | None) -> list[str]:
-    variables = model.variables
-    if patterns:
-        names = [name for name in select(patterns, variables) if variables[name].type != "String"]
-    else:
-        names = principal(variables, [n for n, v in variables.items() if not n.startswith("$")])
-    if not names:
-        raise Error("There is no numeric variable to compare. Choose some with --record.")
-    return names
+    return any(one.status != "failed" for one in comparison.runs)
 
 
 def _document(comparison: Comparison) -> dict[str, Any]:
@@ -112,9 +114,8 @@ def _text(comparison: Comparison) -> str:
         rows.append(row)
         if run.reason:
             notes.append(f"{run.solver}: {run.reason}")
-        if run.status == "ok" and work["events_cut"]:
-            late = counted(work["events_cut"], "event")
-            notes.append(f"{run.solver}: {late} had to wait for the end of a step.")
+        if run.status == "ok":
+            notes += [f"{run.solver}: {sentence}" for sentence in cut_short(work)]
     title = (
         f"{comparison.model}: {counted(len(comparison.signals), 'signal')} against "
         f"{comparison.reference_solver} at tolerance {comparison.reference_tolerance:g}. "

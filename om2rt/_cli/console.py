@@ -8,7 +8,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import BinaryIO, Self, TextIO
 
 from om2rt._errors import Error
@@ -107,6 +107,10 @@ class Console:
 
         return show
 
+    def watcher(self, start: float, stop: float) -> Callable[[str], Callable[[float], None]]:
+        """Return a function that gives `run_progress` for each of several runs."""
+        return lambda title: self.run_progress(f"Running {title}", start, stop)
+
     def _clear_status(self) -> None:
         if self._status_shown:
             self._status_shown = False
@@ -163,3 +167,17 @@ def shown(value: object) -> str:
 def counted(count: float, noun: str) -> str:
     """Return "1 step" or "2 steps"."""
     return f"{count:.0f} {noun}{'s' * (count != 1)}"
+
+
+def cut_short(work: Mapping[str, float]) -> list[str]:
+    """Return a sentence for each kind of work that a fixed-step solver had to cut short."""
+    kinds = (
+        ("events_cut", "event", "had to wait for the end of a step", "Raise --max-events, or try"),
+        ("newton_cut", "step", "ran out of iterations", "Raise --max-newton-iterations, or try"),
+        ("steps_halved", "step", "had to be halved, as the model had no value there", "Try"),
+    )
+    return [
+        f"{counted(work[key], noun)} {what}. {advice} a smaller --step."
+        for key, noun, what, advice in kinds
+        if work.get(key)
+    ]

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import itertools
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from om2rt._cli.console import Console
-from om2rt._cli.values import parse_array, parse_scalar, shape_of
+from om2rt._cli.values import as_modifier, parse_array, parse_scalar, shape_of
 from om2rt._description import FILE_NAME, Variable
 from om2rt._errors import Error, nearest
 from om2rt._simulation.model import open_model
@@ -32,13 +31,21 @@ class Setting:
     @property
     def needs_rebuild(self) -> bool:
         refused = [variable for variable in self.variables if variable.settable == "never"]
-        return self.resizes or (bool(refused) and all(v._rebuild_helps for v in refused))
+        refusal_helps = bool(refused) and all(v._rebuild_helps for v in refused)
+        return self.resizes or self.names_literal or refusal_helps
+
+    @property
+    def names_literal(self) -> bool:
+        """Whether it gives an enumeration by name. A module knows only the numbers."""
+        is_enumeration = self.variables[0].type == "Enumeration"
+        return is_enumeration and any(isinstance(value, str) for value in _scalars(self.value))
 
     def elements(self) -> dict[str, Any]:
-        values = [self.value]
-        while values and isinstance(values[0], list):
-            values = list(itertools.chain(*values))
-        return {v.name: value for v, value in zip(self.variables, values, strict=True)}
+        return {v.name: x for v, x in zip(self.variables, _scalars(self.value), strict=True)}
+
+
+def _scalars(value: Any) -> list[Any]:
+    return [x for item in value for x in _scalars(item)] if isinstance(value, list) else [value]
 
 
 @dataclass
@@ -77,7 +84,7 @@ def open_and_set(arguments: argparse.Namespace, console: Console) -> Opened:
             raise
         # A model may be incomplete without them, as when the size of an array has no default.
         try:
-            values = {name: _untyped(name, text) for name, text in pending.items()}
+            values = {name: as_modifier(text) for name, text in pending.items()}
             return Opened(open_with(arguments, console, parameters=values), values)
         except Error:
             raise error from None
@@ -103,6 +110,8 @@ def open_and_set(arguments: argparse.Namespace, console: Console) -> Opened:
         how = f"Give the model's source in place of the module, or build it with --set {name}=..."
         if setting.resizes:
             raise Error(f"{name} has {len(setting.variables)} elements in this module. {how}")
+        if setting.names_literal:
+            raise Error(f"A module takes the literal of {name} as its number, from 1. {how}")
         for variable in setting.variables:
             if variable.settable == "never":
                 why = variable._why_not.rstrip(".") or "the model computes it"
@@ -110,11 +119,6 @@ def open_and_set(arguments: argparse.Namespace, console: Console) -> Opened:
                 raise Error(f"{variable.name} cannot be set: {why}.{advice}")
         opened.settings.append(setting)
     return opened
-
-
-def _untyped(name: str, text: str) -> Any:
-    array = text.lstrip().startswith(("{", "["))
-    return (parse_array if array else parse_scalar)(name, text, None)
 
 
 def read_setting(name: str, text: str, variables: Mapping[str, Variable]) -> Setting:

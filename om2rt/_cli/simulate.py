@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import os
+import signal
+from collections.abc import Iterator
 from pathlib import Path
 
 import om2rt
-from om2rt._cli.arguments import Parser, add_experiment, add_model, add_solver
-from om2rt._cli.console import Console, counted, shown, table
+from om2rt._cli.arguments import Parser, add_experiment, add_model, add_solver, solver_options
+from om2rt._cli.console import Console, counted, cut_short, shown, table
 from om2rt._cli.models import check_files, open_and_set, run_settings, time_span
 from om2rt._errors import Error
 from om2rt._files.atomic import check_output, is_stream
@@ -18,6 +21,13 @@ from om2rt._times import duration
 
 _MOST_FINAL_VALUES = 30
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
+_COUNTS = {
+    "steps": "step",
+    "rejected_steps": "rejected step",
+    "evaluations": "evaluation",
+    "jacobians": "Jacobian",
+    "events": "event",
+}
 
 
 def add_arguments(parser: Parser) -> None:
@@ -31,6 +41,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(arguments: argparse.Namespace, console: Console) -> bool:
+    options = solver_options(arguments, [arguments.solver])
     _check_paths(arguments, console)
     opened = open_and_set(arguments, console)
     model = opened.model
@@ -44,6 +55,7 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
             tolerance=arguments.tolerance,
             record=record,
             progress=console.run_progress("Simulating", *time_span(arguments, model)),
+            **options,
             **run_settings(arguments, opened),
         )
     except om2rt.SimulationError as error:
@@ -53,7 +65,8 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         kept = _salvage(arguments, console, stop.result, interrupted=True)
         raise Error("\n".join([f"Interrupted{where}.", *kept])) from None
 
-    _write(console, arguments.output, result)
+    with _finishing(console):
+        _write(console, arguments.output, result)
     _plot(arguments.plot, result, arguments, model.name)
     _summarise(console, arguments, model.name, result)
     return True
@@ -75,15 +88,33 @@ def _check_paths(arguments: argparse.Namespace, console: Console) -> None:
         check_plot(arguments.plot)
 
 
+@contextlib.contextmanager
+def _finishing(console: Console) -> Iterator[None]:
+    """Let a first Ctrl-C pass, since it would throw away a whole run that is being written."""
+
+    def postpone(*_: object) -> None:
+        signal.signal(signal.SIGINT, previous)
+        console.note("The run is over, and its file is being written. Ctrl-C again gives that up.")
+
+    previous = signal.signal(signal.SIGINT, postpone)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
 def _write(console: Console, path: str | None, result: om2rt.Result) -> None:
     if path in _STANDARD_OUTPUT:
         with console.data() as file:
             write_csv(file, result)
     elif path:
+        console.status(f"Writing {path}")
         write_result(path, result)
 
 
-def _plot(path: str | None, result: om2rt.Result, arguments: argparse.Namespace, title: str) -> None:
+def _plot(
+    path: str | None, result: om2rt.Result, arguments: argparse.Namespace, title: str
+) -> None:
     if path:
         from om2rt._files.plots import plot_result
 
@@ -109,7 +140,9 @@ def _salvage(
         if arguments.output:
             _write(console, path := place(arguments.output), result)
             if path not in _STANDARD_OUTPUT:
-                notes.append(f"The {counted(len(result.time), 'row')} so far are in {path}.")
+                notes.append(
+                    f"The result so far, {counted(len(result.time), 'row')}, is in {path}."
+                )
         if arguments.plot:
             _plot(path := place(arguments.plot), result, arguments, "An unfinished run")
             notes.append(f"The plot so far is in {path}.")
@@ -122,32 +155,26 @@ def _summarise(
     console: Console, arguments: argparse.Namespace, name: str, result: om2rt.Result
 ) -> None:
     work = result.statistics
+    counts = [
+        counted(work[key], noun)
+        for key, noun in _COUNTS.items()
+        if work[key] or key in ("steps", "evaluations", "events")
+    ]
     console.print(
         f"Simulated {name} from {result.time[0]:g} to {result.time[-1]:g} s with "
-        f"{arguments.solver} in {duration(work.seconds)}: {counted(work.steps, 'step')}, "
-        + f"{work.rejected_steps} rejected, " * bool(work.rejected_steps)
-        + f"{counted(work.evaluations, 'evaluation')}, "
-        + f"{counted(work.jacobians, 'Jacobian')}, " * bool(work.jacobians)
-        + f"{counted(work.events, 'event')}."
+        f"{arguments.solver} in {duration(work['seconds'])}: {', '.join(counts)}."
     )
     if result.terminated is not None:
         console.print(f"The model ended the run: {result.terminated}")
-    if work.events_cut:
-        console.print(
-            f"Cut short: {counted(work.events_cut, 'event')} came in steps that already had their "
-            "fill, and waited for the end of the step. Try a smaller --step."
-        )
-    if work.steps_halved:
-        console.print(
-            f"Cut short: {counted(work.steps_halved, 'step')} had to be halved, because the model "
-            "had no value there. Try a smaller --step."
-        )
+    for sentence in cut_short(work):
+        console.print(sentence)
 
     if not arguments.output:
         names = result.names if arguments.record else principal(result.variables, result.names)
         variables = [result.variables[name] for name in names[:_MOST_FINAL_VALUES]]
         rows = [
-            [v.name, shown(result[v.name][-1:].tolist()[0]), v.unit, v.description] for v in variables
+            [v.name, shown(result[v.name][-1:].tolist()[0]), v.unit, v.description]
+            for v in variables
         ]
         if rows:
             console.print(f"\nAt {result.time[-1]:g} s\n" + table(rows, "<><<", "  "))

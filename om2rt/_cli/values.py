@@ -18,7 +18,7 @@ _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 _ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
 
-def parse_array(name: str, text: str, like: Variable | None) -> list[Any]:
+def parse_array(name: str, text: str, like: Variable) -> list[Any]:
     """Read {1,2}, {{1,2},{3,4}}, [1,2;3,4], [[1,2],[3,4]] or 1,2 into nested lists."""
     tokens = [token.strip() for token in _TOKEN.findall(text)]
     if tokens[:1] not in (["{"], ["["]):
@@ -64,15 +64,11 @@ def shape_of(value: Any) -> tuple[int, ...] | None:
     return None if others or inner is None else (len(value), *inner)
 
 
-def parse_scalar(name: str, text: str, variable: Variable | None) -> Scalar:
-    """Read one value. Without a variable, its form decides the type."""
-    word = text.strip()
-    quoted = re.fullmatch(_STRING, word, re.DOTALL)
-    kind = variable.type if variable else _guess_type(word)
+def parse_scalar(name: str, text: str, variable: Variable) -> Scalar:
+    """Read one value."""
+    word, kind = text.strip(), variable.type
     if kind == "String":
-        if not quoted:
-            return text
-        return re.sub(r"\\(.)", lambda m: _ESCAPES.get(m[1], m[1]), word[1:-1], flags=re.DOTALL)
+        return as_modifier(text)
     if kind == "Boolean":
         if word.lower() not in _TRUTHS:
             raise Error(f"{name} is a Boolean, so it takes true or false, not {word!r:.80}.")
@@ -80,25 +76,33 @@ def parse_scalar(name: str, text: str, variable: Variable | None) -> Scalar:
 
     match = _NUMBER.fullmatch(word)
     number, unit = (float(match[1]), match[2]) if match else (math.nan, "")
+    if kind == "Enumeration" and re.fullmatch(r"[A-Za-z_'][^\n]*", word):
+        return word  # the name of a literal, which only a build can look up
     if kind != "Real":
         if not match or unit or not number.is_integer() or abs(number) > 2**63:
-            wanted = "a whole number" if kind == "Integer" else "the number of a literal, from 1"
+            wanted = "a whole number" if kind == "Integer" else "a literal or its number"
             raise Error(f"{name} is an {kind}, so it takes {wanted}, not {word!r:.80}.")
         return int(word) if re.fullmatch(r"[-+]?[0-9]{1,19}", word) else int(number)
     if unit[:1].isalpha() or unit[:1] in ("%", "\N{DEGREE SIGN}") or unit.startswith("1/"):
-        return _converted(name, number, unit, variable.unit if variable else "")
+        return _converted(name, number, unit, variable.unit)
     if unit or not math.isfinite(number):
         hint = " Use a decimal point." if unit.startswith(",") else ""
         raise Error(f"{name} is a Real, so it takes a number, not {word!r:.80}.{hint}")
     return number
 
 
-def _guess_type(word: str) -> str:
-    if word.lower() in ("true", "false"):
-        return "Boolean"
-    if re.fullmatch(r"[-+]?[0-9]+", word):
-        return "Integer"
-    return "Real" if _NUMBER.fullmatch(word) else "String"
+def as_modifier(text: str) -> str:
+    """Return a value for a build, which reads text by the type that it finds in the source."""
+    if not re.fullmatch(_STRING, text.strip(), re.DOTALL):
+        return text
+    return re.sub(r"\\(.)", lambda m: _ESCAPES.get(m[1], m[1]), text.strip()[1:-1], flags=re.DOTALL)
+
+
+def is_literal(text: str) -> bool:
+    """Tell whether a value has only plain numbers, true and false."""
+    words = re.split(r"[][{},;]", text.strip())
+    numbers = (_NUMBER.fullmatch(w.strip()) for w in words if w.strip() not in ("", *_TRUTHS))
+    return all(number and not number[2] for number in numbers)
 
 
 def _converted(name: str, number: float, unit: str, target: str) -> float:

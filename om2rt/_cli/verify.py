@@ -15,11 +15,13 @@ from om2rt._analysis.pool import run_jobs
 from om2rt._analysis.reports import Report
 from om2rt._cli.arguments import (
     Parser,
-    UsageError,
     add_json,
     add_libraries,
     add_solver,
+    add_solver_options,
     add_step,
+    count_type,
+    solver_options,
     time_type,
 )
 from om2rt._cli.console import Console, counted, table
@@ -44,7 +46,9 @@ def add_arguments(parser: Parser) -> None:
     add("--examples", metavar="FILE", help="run only those listed, a name or pattern on each line")
     add_solver(parser)
     add_step(parser)
-    add("-j", "--jobs", metavar="N", type=_workers, help="examples at a time (default: the cores)")
+    add_solver_options(parser)
+    workers = count_type("--jobs", 1, 1024)
+    add("-j", "--jobs", metavar="N", type=workers, help="examples at a time (default: the cores)")
     add(
         "--timeout",
         metavar="T",
@@ -62,13 +66,8 @@ def add_arguments(parser: Parser) -> None:
     add_json(parser)
 
 
-def _workers(text: str) -> int:
-    if not text.isdecimal() or len(text) > 4 or not 1 <= int(text) <= 1024:
-        raise UsageError(f"--jobs must be a whole number from 1 to 1024, not {text}.")
-    return int(text)
-
-
 def run(arguments: argparse.Namespace, console: Console) -> bool:
+    options = solver_options(arguments, [arguments.solver])
     written = {"--junit": arguments.junit, "--html": arguments.html}
     check_files({"--examples": arguments.examples}, written)
     for path, suffixes in ((arguments.junit, ()), (arguments.html, (".html", ".htm"))):
@@ -81,7 +80,7 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         only=arguments.filter,
         listed=read_list(arguments.examples) if arguments.examples else [],
         skip=arguments.skip,
-        options={"solver": arguments.solver, "step": arguments.step},
+        options={"solver": arguments.solver, "step": arguments.step, **options},
         progress=console.build_progress,
         write="all" if arguments.rewrite else "missing" if arguments.write else "none",
     )

@@ -126,4 +126,6 @@ def _tidy(cell: str) -> str:
     cell = cell.lstrip("'=").strip('"').translate(_LOOK_ALIKES)
     if cell.startswith("(") and cell.endswith(")"):  # an accountant's negative number
         cell = "-" + cell[1:-1]
+    elif cell.endswith("-"):
+        cell = "-" + cell[:-1]
     return _SPACED.sub("", cell)

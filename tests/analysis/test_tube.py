@@ -12,7 +12,7 @@ TIME = np.linspace(0, 10, 5001)
 
 def slow_distances(time, values, points):
     """The definition, point by point."""
-    rows = list(dict(zip(time, values)).items())
+    rows = list(dict(zip(time, values, strict=False)).items())
     kept = [value for _, value in rows]
     width = 0.002 * (time[-1] - time[0])
     height = 0.002 * max(max(kept) - min(kept), *map(abs, kept), 0.001)

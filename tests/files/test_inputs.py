@@ -57,6 +57,7 @@ SAVED = {
     "units in header": "Time (ms),u [kV],on\n0,0.0015,0\n500,-1.25,1\n",
     "units after slash": "t/s,u / V,on\n0,1.5,0\n0.5,-1250,1\n",
     "units in cells": "time,u,on\n0 s,1.5 V,off\n0.5 s,\u22121250 V,on\n",
+    "trailing minus": "time,u,on\n0,1.5,0\n0.5,1250-,1\n",
     "clock": "time,u,on\n00:00:00,1.5,0\n00:00:00.5,-1250,1\n",
     "aligned": "# time [s]   u [V]  on\n  0   1.5   0\n# a remark\n  0.5  -1.25E+03 1\n",
     "index column": ",u,time,on,Comment\n0,1.5,0,0,start\n1,-1250,0.5,1,\n",
@@ -163,7 +164,7 @@ def test_columns_of_computed_variables_are_reported(read):
 
 
 def test_a_missing_or_huge_file(read, tmp_path, monkeypatch):
-    with pytest.raises(Error, match="Cannot read .*No such file"):
+    with pytest.raises(Error, match=r"Cannot read .*No such file"):
         read_inputs(tmp_path / "none.csv", VARIABLES)
     monkeypatch.setattr(sheets, "LARGEST_FILE", 2**20)
     with pytest.raises(Error, match="larger than 1 MiB"):
@@ -178,7 +179,9 @@ def test_a_missing_or_huge_file(read, tmp_path, monkeypatch):
 )
 def test_any_numbers_read_back_in_any_locale(read, values, marks, encoding):
     times = [row + 0.5 for row in range(len(values))]
-    rows = [f"{t!r}{marks[0]}{v!r}".replace(".", marks[1]) for t, v in zip(times, values)]
+    rows = [
+        f"{t!r}{marks[0]}{v!r}".replace(".", marks[1]) for t, v in zip(times, values, strict=False)
+    ]
     text = "\r\n".join([f"time{marks[0]}u", *rows])
     assert read(text.encode(encoding)) == {"u": (times, values)}
 
