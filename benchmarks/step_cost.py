@@ -7,32 +7,42 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
-import json
 import math
-import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+import harness
 import numpy as np
-import omc_fmu
+import omc_builds
+from harness import HERE, Case, Column
 from numpy.typing import NDArray
 
 import om2rt
 from om2rt import _system
 from om2rt._build.cmake import build_cached
 from om2rt._times import seconds
-from om2rt._toolchain.omc import Omc, find_omc
 
 Array = NDArray[np.float64]
 Timer = Callable[[], float]  # repeats a run for a short while, and returns the least time
 
-HERE = Path(__file__).resolve().parent
+KINDS = ("tunable", "frozen")
+COLUMNS = (
+    Column("kind", "Parameters"),
+    Column("method", "Method"),
+    Column("states", "States", "d"),
+    Column("om2rt_ns", "om2rt ns", ".1f"),
+    Column("omc_ns", "omc ns", ".1f"),
+    Column("ratio", "Ratio", ".2f"),
+    Column("omc_complete_ns", "omc complete ns", ".1f"),
+    Column("difference", "Difference", ".0e"),
+)
 AGREEMENT = 1e-5  # of a signal's size
 # Euler counts as unstable once a state is this many times its size under a stiff solver.
 UNSTABLE = 10
@@ -48,27 +58,11 @@ class Grid:
     count: int
 
 
-@dataclass(frozen=True)
-class Row:
-    """One model, either tunable or frozen. Times are for one step."""
-
-    model: str
-    parameters: str
-    method: str  # "euler", or "trajectory" for evaluations along a recorded one
-    states: int
-    steps: int
-    difference: float
-    om2rt_ns: float
-    omc_ns: float  # the fastest loop that is right for this model
-    omc_complete_ns: float  # with fmi2CompletedIntegratorStep, as the standard demands
-    ratio: float
-
-
 class Loop:
     """The C loop, bound to an FMU or, for a recorded path, to a module."""
 
     def __init__(
-        self, fmu: omc_fmu.Fmu, grid: Grid, folder: Path, module: Path | None = None
+        self, fmu: omc_builds.Fmu, grid: Grid, folder: Path, module: Path | None = None
     ) -> None:
         includes = {
             "FMI_INCLUDE_DIR": str(fmu.include_dir),
@@ -167,7 +161,7 @@ def _advance_timer(model: om2rt.Model, grid: Grid) -> Timer:
     return timer
 
 
-def _state_map(model: om2rt.Model, fmu: omc_fmu.Fmu) -> Array:
+def _state_map(model: om2rt.Model, fmu: omc_builds.Fmu) -> Array:
     """Return the matrix that takes the module's states to the FMU's, which may be aliases."""
     variables = model.variables
     count = len({v._storage.state for v in variables.values() if v._storage.stage == "state"})
@@ -183,8 +177,13 @@ def _state_map(model: om2rt.Model, fmu: omc_fmu.Fmu) -> Array:
 
 
 def measure(
-    model: om2rt.Model, fmu: omc_fmu.Fmu, step: float, most_steps: int, repeats: int, folder: Path
-) -> Row:
+    model: om2rt.Model,
+    fmu: omc_builds.Fmu,
+    step: float,
+    most_steps: int,
+    repeats: int,
+    folder: Path,
+) -> dict[str, Any]:
     """Check that the module and the FMU agree, and then time them in turns."""
     to_fmu = _state_map(model, fmu)
     start, stop = model.experiment.start, model.experiment.stop
@@ -217,18 +216,16 @@ def measure(
         timers.append(theirs.timer(completes=False))
     turns = [[timer() for timer in timers] for _ in range(repeats)]
     our_ns, *their_ns = (1e9 * min(times) / grid.count for times in zip(*turns, strict=True))
-    return Row(
-        model=model.name,
-        parameters="frozen" if model._description.frozen else "tunable",
-        method=method,
-        states=len(fmu.states),
-        steps=grid.count,
-        difference=apart,
-        om2rt_ns=our_ns,
-        omc_ns=min(their_ns),
-        omc_complete_ns=their_ns[0],
-        ratio=min(their_ns) / our_ns,
-    )
+    return {
+        "method": method,
+        "states": len(fmu.states),
+        "steps": grid.count,
+        "difference": apart,
+        "om2rt_ns": our_ns,
+        "omc_ns": min(their_ns),  # the fastest loop that is right for this model
+        "omc_complete_ns": their_ns[0],  # with fmi2CompletedIntegratorStep, as the standard demands
+        "ratio": min(their_ns) / our_ns,
+    }
 
 
 def _can_skip_completion(loop: Loop) -> bool:
@@ -239,104 +236,46 @@ def _can_skip_completion(loop: Loop) -> bool:
         return False
 
 
-def _measure_source(omc: Omc, text: str, frozen: bool, options: argparse.Namespace) -> Row:
-    source, name = text, None
-    if not os.path.exists(text) and ":" in text:
-        source, name = text.rsplit(":", 1)
-    libraries = [folder.absolute() for folder in options.library]
-    model = om2rt.build(source, name, libraries=libraries, freeze=frozen)
-    fmu = omc_fmu.export(omc, source, model.name, libraries, frozen=frozen)
+def _job(case: Case, frozen: bool, options: argparse.Namespace) -> dict[str, Any] | None:
+    if options.prepare:
+        omc_builds.fmu(case, options.builds, frozen=frozen)
+        return None
+    model = case.build(freeze=frozen)
+    fmu = omc_builds.fmu(case, options.builds, frozen=frozen)
     with tempfile.TemporaryDirectory() as folder:
         return measure(model, fmu, options.step, options.steps, options.repeats, Path(folder))
 
 
-def geometric_means(rows: Sequence[Row]) -> dict[str, float]:
-    """Return the mean ratio for each kind of parameters."""
-    return {
-        kind: statistics.geometric_mean(row.ratio for row in rows if row.parameters == kind)
-        for kind in dict.fromkeys(row.parameters for row in rows)
-    }
-
-
-def table(rows: Sequence[Row]) -> str:
-    """Return the results as a Markdown table."""
-    head = ["Model", "Parameters", "States", "om2rt ns", "omc ns", "Ratio", "omc complete ns"]
-    lines = [[*head, "Difference"]]
-    for row in rows:
-        name = row.model.removeprefix("Modelica.") + " *" * (row.method == "trajectory")
-        figures = f"{row.states} {row.om2rt_ns:.1f} {row.omc_ns:.1f} {row.ratio:.2f} "
-        figures += f"{row.omc_complete_ns:.1f} {row.difference:.0e}"
-        lines.append([name, row.parameters, *figures.split()])
-    for kind, mean in geometric_means(rows).items():
-        lines.append(["Geometric mean", kind, "", "", "", f"{mean:.2f}", "", ""])
-
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    text = ""
-    for line in lines:
-        cells = (c.ljust(widths[i]) if i < 2 else c.rjust(widths[i]) for i, c in enumerate(line))
-        text += f"| {' | '.join(cells)} |\n"
-    if any(row.method == "trajectory" for row in rows):
-        text += "\n* Euler is unstable: both sides evaluate along a recorded trajectory.\n"
-    return text
-
-
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.new_parser(__doc__, repeats=15, models=True)
+    omc_builds.add_options(parser)
     add = parser.add_argument
-    add("models", nargs="*", metavar="MODEL", help="FILE, FILE:CLASS or CLASS (default: examples)")
-    add("-L", "--library", action="append", default=[], type=Path, metavar="DIR")
-    add("--only", choices=("tunable", "frozen"), help="one kind of parameters")
-    add("--step", default="1ms", metavar="H", help="default: %(default)s")
+    add("--only", choices=KINDS, help="one kind of parameters")
+    add("--step", default="1ms", metavar="H", help="(%(default)s)")
     add("--steps", type=int, default=2000, metavar="N", help="the most in a run (%(default)s)")
-    add("--repeats", type=int, default=15, metavar="N", help="turns of each side (%(default)s)")
-    add("--json", type=Path, metavar="FILE", help="also write the results here")
-    options = parser.parse_args(arguments)
+    options = harness.parse(parser, arguments)
     try:
         options.step = seconds(options.step, "--step")
     except om2rt.Error as error:
         parser.error(str(error))
-    if not (options.step > 0 and options.repeats > 0 and 2 <= options.steps <= MOST_STEPS):
-        parser.error(f"--step and --repeats must be positive, and --steps from 2 to {MOST_STEPS}")
-    if options.json and (options.json.is_dir() or not options.json.parent.is_dir()):
-        parser.error(f"--json must name a file in a folder that exists, not {options.json}")
-    options.models = options.models or sorted(map(str, HERE.parent.glob("examples/*.mo")))
+    if not (options.step > 0 and 2 <= options.steps <= MOST_STEPS):
+        parser.error(f"--step must be positive, and --steps from 2 to {MOST_STEPS}")
     return options
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the benchmark. The status is 1 if a model could not be measured."""
     options = _parse(arguments)
-    try:
-        omc = find_omc()
-        version = ".".join(map(str, omc.version()))
-    except om2rt.Error as error:
-        print(error, file=sys.stderr)
-        return 1
-
-    rows, failures = [], []
-    for source in options.models:
-        for kind in [options.only] if options.only else ["tunable", "frozen"]:
-            print(f"{source}, {kind}", file=sys.stderr)
-            try:
-                rows.append(_measure_source(omc, source, kind == "frozen", options))
-            except om2rt.Error as error:
-                print(f"  not measured: {error}", file=sys.stderr)
-                failures.append({"model": source, "parameters": kind, "cause": str(error)})
-
-    print(f"Euler steps of {options.step:g} s, against omc {version}\n\n{table(rows)}", end="")
-    if options.json:
-        document = {
-            "format": 1,
-            "omc": version,
-            "flags": omc_fmu.C_FLAGS,
-            "step": options.step,
-            "rows": [dataclasses.asdict(row) for row in rows],
-            "geometric_means": geometric_means(rows),
-            "failures": failures,
-        }
-        options.json.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
-    return 1 if failures else 0
+    report = harness.Report(
+        f"One Euler step of {options.step:g} s",
+        "time of omc's FMU / time of om2rt",
+        COLUMNS,
+        {"step": options.step, "flags": omc_builds.C_FLAGS},
+    )
+    for case in harness.cases(options):
+        for kind in [options.only] if options.only else KINDS:
+            report.measure(case.label, kind, partial(_job, case, kind == "frozen", options))
+    return int(bool(report.failures)) if options.prepare else report.finish(options)
 
 
 if __name__ == "__main__":
