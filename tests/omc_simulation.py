@@ -1,7 +1,7 @@
 """Runs a model with omc's own runtime, and finds where a result of om2rt differs from that.
 
-    reference = simulate_with_omc(path, "Model")
-    assert differences(signals_of(model.simulate(tolerance=TOLERANCE)), reference) == []
+reference = simulate_with_omc(path, "Model")
+assert differences(signals_of(model.simulate(tolerance=TOLERANCE)), reference) == []
 """
 
 import os
@@ -132,7 +132,12 @@ def differences(ours, reference, *, accuracy=1e-5, ignore=()):
         checks = (
             (before, actual[our_first], expected[first], "is {:.9g}, not {:.9g}, just before"),
             (shared, actual[our_last], expected[last], "is {:.9g}, not {:.9g}, at"),
-            (~it_has, actual[our_first], actual[our_last], "wrongly jumps from {:.9g} to {:.9g} at"),
+            (
+                ~it_has,
+                actual[our_first],
+                actual[our_last],
+                "wrongly jumps from {:.9g} to {:.9g} at",
+            ),
             (~we_have, expected[first], expected[last], "should jump from {:.9g} to {:.9g} at"),
         )
         misses = [

@@ -42,6 +42,8 @@ def test_result_is_that_of_omc(name, each_omc):
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("options", [{"optimise": False}, {"freeze": True}], ids=["plain", "frozen"])
+@pytest.mark.parametrize(
+    "options", [{"optimise": False}, {"freeze": True}], ids=["plain", "frozen"]
+)
 def test_other_translations_give_the_same(name, options):
     check(name, "default", ["dassl"], **options)

@@ -1,0 +1,53 @@
+"""A library with external C: its headers, libraries and objects, and ModelicaUtilities."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from omc_simulation import TOLERANCE, differences, signals_of, simulate_with_omc
+
+import om2rt
+from om2rt._simulation.model import open_model
+
+SUPPORT = Path(__file__).parents[2] / "wrappers" / "support"
+
+
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("external") / "External"
+    shutil.copytree(Path(__file__).parent / "models" / "External", folder)
+    resources = folder / "Resources"
+    for name in ("Library", "Shared"):
+        (resources / name).mkdir()
+    compiler = ["cc", "-fPIC", f"-idirafter{SUPPORT}"]
+    for command in (
+        [*compiler, "-shared", "Source/checked.c", "-lm", "-o", "Shared/libchecked.so"],
+        [*compiler, "-c", "Source/polynomial.c"],
+        ["ar", "rc", "Library/libpolynomial.a", "polynomial.o"],
+    ):
+        subprocess.run(command, cwd=resources, check=True)
+    return folder
+
+
+def test_result_is_that_of_omc(package, each_omc):
+    model = om2rt.build(package, "External.Calls")
+    for parameters in ({}, {"slope": 3}):
+        result = model.simulate(tolerance=TOLERANCE, parameters=parameters)
+        reference = simulate_with_omc(package, "External.Calls", parameters=parameters)
+        assert differences(signals_of(result), reference) == []
+
+
+def test_messages_and_warnings_reach_the_user(package, capfd):
+    model = om2rt.build(package, "External.Calls")
+    with pytest.warns(om2rt.ModelWarning, match="line has a leading zero"):
+        model.instantiate(parameters={"slope": 0})
+    assert "".join(capfd.readouterr()).count("made bowl of degree 2") == 1
+
+
+def test_an_error_in_a_shared_library_reaches_the_module_that_called_it(package):
+    models = [open_model(package, "External.Calls", optimise=o) for o in (True, False)]
+    for model in models * 2:
+        with pytest.raises(om2rt.Error, match=r"there is no root of -1\.5"):
+            model.instantiate(parameters={"threshold": 2})
+        assert model.instantiate()["x"] == 0.5
