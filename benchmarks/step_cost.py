@@ -150,12 +150,12 @@ def _advance_timer(model: om2rt.Model, grid: Grid) -> Timer:
     sim = model.instantiate(solver="euler", step=grid.step)
 
     def timer() -> float:
-        least, end = math.inf, time.perf_counter() + BURST
-        while least == math.inf or time.perf_counter() < end:
+        least, end = math.inf, time.thread_time() + BURST
+        while least == math.inf or time.thread_time() < end:
             sim.reset()
-            started = time.perf_counter()
+            started = time.thread_time()
             sim.advance(grid.count * grid.step)
-            least = min(least, time.perf_counter() - started)
+            least = min(least, time.thread_time() - started)
         return least
 
     return timer
