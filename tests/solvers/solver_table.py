@@ -9,13 +9,31 @@ import math
 import numpy as np
 
 OK, RETRY = 0, 1
+ONCE = 2**32 - 1
 Reals = c.POINTER(c.c_double)
 Indices = c.POINTER(c.c_uint32)
 Derivatives = c.CFUNCTYPE(c.c_int, c.c_void_p, c.c_double, Reals, Reals)
 
 
 class Effort(c.Structure):
-    _fields_ = [(n, c.c_uint64) for n in ("steps", "rejected_steps", "evaluations", "jacobians")]
+    _fields_ = [
+        ("steps", c.c_uint64),
+        ("rejected_steps", c.c_uint64),
+        ("evaluations", c.c_uint64),
+        ("jacobians", c.c_uint64),
+        ("newton_iterations", c.c_uint64),
+        ("newton_cut", c.c_uint64),
+        ("fast_states", c.c_uint64),
+    ]
+
+
+class Options(c.Structure):
+    _fields_ = [
+        ("max_newton_iterations", c.c_uint32),
+        ("jacobian_every", c.c_uint32),
+        ("fast_states", Indices),
+        ("fast_state_count", c.c_size_t),
+    ]
 
 
 class Sparsity(c.Structure):
@@ -37,6 +55,7 @@ class Problem(c.Structure):
         ("tolerance", c.c_double),
         ("longest_step", c.c_double),
         ("effort", c.POINTER(Effort)),
+        ("options", Options),
     ]
 
 
@@ -74,7 +93,8 @@ class Table(c.Structure):
 
 
 def built_in_table(library, name):
-    return Table.in_dll(c.CDLL(str(library)), f"om2rt_{name}")
+    library.om2rt_builtin_solver.restype = c.POINTER(Table)
+    return library.om2rt_builtin_solver(name.encode()).contents
 
 
 def plugin_table(library, name):
@@ -105,9 +125,21 @@ def sparsity_of(pattern):
     return Sparsity(indices(starts), indices(rows), indices(colours), len(taken))
 
 
-def make_problem(f, n, *, tolerance=1e-6, nominal=1.0, longest_step=math.inf, pattern=None):
+def make_problem(
+    f,
+    n,
+    *,
+    tolerance=1e-6,
+    nominal=1.0,
+    longest_step=math.inf,
+    pattern=None,
+    fast_states=None,
+    **options,
+):
     """`f(t, x)` gives the derivatives, or None where they have no value."""
     effort = Effort()
+    if fast_states is not None:
+        options |= {"fast_states": indices(fast_states), "fast_state_count": len(fast_states)}
 
     def derivatives(_owner, t, x, dx):
         effort.evaluations += 1
@@ -129,6 +161,7 @@ def make_problem(f, n, *, tolerance=1e-6, nominal=1.0, longest_step=math.inf, pa
         tolerance=tolerance,
         longest_step=longest_step,
         effort=c.pointer(effort),
+        options=Options(**options),
     )
 
 
@@ -169,8 +202,9 @@ class Run:
 
     def restart(self, t, x):
         self.t, self.x = t, np.array(x, float)
-        dx = np.array(self.f(t, list(x)), float)
-        assert self.table.restart(self.memory, self.problem, t, reals(self.x), reals(dx)) == OK
+        self.dx = np.array(self.f(t, list(x)), float)
+        if restart := self.table.restart:
+            assert restart(self.memory, self.problem, t, reals(self.x), reals(self.dx)) == OK
 
     def step(self, limit):
         x1 = np.full_like(self.x, np.nan)
@@ -195,3 +229,32 @@ class Run:
             if self.t >= stop:
                 return self.x if self.t == stop else self.interpolate(stop)
         raise AssertionError(f"still at {self.t!r} after {most_steps} steps")
+
+
+class FixedRun(Run):
+    """A fixed-step solver at work. Its effort leaves out the evaluation between two steps."""
+
+    def attempt(self, limit):
+        """Returns the status of a step, and stays where it is."""
+        self.x1 = np.full_like(self.x, np.nan)
+        self.span = Span(self.t, reals(self.x), reals(self.dx), limit, x1=reals(self.x1))
+        self.latest_time = -math.inf
+        status = self.table.step(self.memory, self.problem, self.span)
+        assert self.latest_time <= limit
+        return status
+
+    def step(self, limit):
+        if self.attempt(limit) != OK:
+            raise StepFailed(self.span)
+        assert self.span.t1 == limit
+        self.x0, self.dx0 = self.x, self.dx
+        self.t, self.x, self.dx = limit, self.x1, np.array(self.f(limit, list(self.x1)), float)
+        self.span.dx1 = reals(self.dx)
+
+    def steps(self, count, h):
+        """Returns the states after each of so many steps."""
+        rows = []
+        for t in self.t + h * np.arange(1, count + 1):
+            self.step(float(t))
+            rows.append(self.x)
+        return np.array(rows)

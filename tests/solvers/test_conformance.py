@@ -29,7 +29,9 @@ def slope(x, y):
 
 def test_order_of_a_fixed_step_solver(model, fixed_solver):
     steps = [1 / 20, 1 / 40, 1 / 80, 1 / 160]
-    runs = [model("Smooth").simulate(stop=2, interval=0.25, solver=fixed_solver, step=h) for h in steps]
+    runs = [
+        model("Smooth").simulate(stop=2, interval=0.25, solver=fixed_solver, step=h) for h in steps
+    ]
     order = slope(steps, [smooth_error(run) for run in runs])
     assert order == pytest.approx(SOLVERS[fixed_solver].order, abs=0.15)
 
@@ -37,7 +39,9 @@ def test_order_of_a_fixed_step_solver(model, fixed_solver):
 def test_order_of_a_variable_step_solver(model, variable_solver):
     tolerances = np.logspace(-5, -11, 13)
     runs = [
-        model("Smooth").simulate(stop=30, interval=0.01, solver=variable_solver, tolerance=tolerance)
+        model("Smooth").simulate(
+            stop=30, interval=0.01, solver=variable_solver, tolerance=tolerance
+        )
         for tolerance in tolerances
     ]
     errors = np.array([smooth_error(run) for run in runs])
@@ -61,7 +65,10 @@ def test_bouncing_ball(model, solver):
 
 def test_a_state_event_is_located_inside_a_long_step(model, fixed_solver):
     result = model("Ball").simulate(stop=0.6, solver=fixed_solver, step=0.1)
-    if SOLVERS[fixed_solver].order == 1:
+    if fixed_solver == "implicit-euler":
+        # After four steps h = 1 - 0.1 g, and in the fifth v = -0.5 g.
+        expected = 0.4 + (1 - 0.1 * 9.81) / (0.5 * 9.81)
+    elif SOLVERS[fixed_solver].order == 1:
         # After four Euler steps h = 1 - 0.06 g, after five 1 - 0.1 g, and then v = -0.5 g.
         expected = 0.5 + (1 - 0.1 * 9.81) / (0.5 * 9.81)
     else:

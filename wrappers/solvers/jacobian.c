@@ -1,4 +1,5 @@
 #include "jacobian.h"
+#include "step_control.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,10 +19,14 @@ static int is_in(const differences *d, uint32_t colour, size_t j) {
   return d->p->sparsity.colour[j] == colour && (!d->chosen || d->chosen[j]);
 }
 
-/* It points the way that the state is moving, where the solver will need the model next. */
+/* It points the way that the state is moving, where the solver will need the model next. A steep
+ * slope makes it larger, against rounding, but a stiff state never goes as far as its slope says.
+ */
 static double increment(const differences *d, size_t j) {
-  const double relative = ROOT_EPSILON * fmax(fabs(d->x[j]), fabs(d->h * d->dx[j]));
-  const double size = fmax(relative, d->floor * d->p->nominal[j]);
+  const double value = fabs(d->x[j]), nominal = d->p->nominal[j];
+  double move = fabs(d->h * d->dx[j]);
+  if (move > value + nominal) move = sqrt(move * (value + nominal));
+  const double size = om2rt_greater(ROOT_EPSILON * om2rt_greater(value, move), d->floor * nominal);
   return d->dx[j] < 0 ? -size : size;
 }
 

@@ -12,6 +12,10 @@
 #define OM2RT_STEP_VANISHED "the step became too short to advance the time"
 #define OM2RT_TIME_OVERFLOWED "the time has overflowed"
 
+/* Unlike fmin and fmax, these are one instruction each. With a NaN they give `b`. */
+static inline double om2rt_lesser(double a, double b) { return a < b ? a : b; }
+static inline double om2rt_greater(double a, double b) { return a > b ? a : b; }
+
 /* The reciprocals of the errors that the states may have at `x`. */
 void om2rt_error_weights(const om2rt_problem *p, const double *x, double *weight);
 

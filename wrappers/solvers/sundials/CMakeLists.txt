@@ -7,7 +7,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-add_library(om2rt_sundials MODULE cvode.c driver.c ida.c ../jacobian.c ../step_control.c)
+add_library(om2rt_sundials MODULE cvode.c driver.c ida.c linear_solver.c ../jacobian.c ../lu.c
+                                  ../matrix.c ../ordering.c ../sparse_lu.c ../step_control.c)
 set_target_properties(om2rt_sundials PROPERTIES PREFIX "" C_STANDARD 99 C_VISIBILITY_PRESET hidden)
 target_compile_options(om2rt_sundials PRIVATE -Wall -Wextra)
 target_include_directories(om2rt_sundials PRIVATE ../../include)
@@ -15,7 +16,7 @@ target_include_directories(om2rt_sundials SYSTEM PRIVATE "${SUNDIALS_INCLUDE_DIR
 target_link_options(om2rt_sundials PRIVATE "LINKER:--no-undefined")
 
 # SUNDIALS' own CMake package is not used, as it demands all that any of its parts depends on.
-set(parts cvode ida nvecserial sunmatrixdense sunlinsoldense)
+set(parts cvode ida nvecserial)
 set(config "${SUNDIALS_INCLUDE_DIR}/sundials/sundials_config.h")
 file(STRINGS "${config}" is_version_6 REGEX "^#define SUNDIALS_VERSION_MAJOR 6")
 file(STRINGS "${config}" has_mpi REGEX "^#define SUNDIALS_MPI_ENABLED 1")

@@ -1,4 +1,4 @@
-/* CVODE's backward differentiation formulas, with Newton's method and a dense matrix. */
+/* CVODE's backward differentiation formulas, with Newton's method. */
 #include "driver.h"
 
 #include <cvode/cvode.h>
@@ -7,14 +7,13 @@ static int derivatives(double time, N_Vector x, N_Vector dx, void *d) {
   return om2rt_sundials_derivatives(d, time, x, dx);
 }
 
-static int jacobian(double time, N_Vector x, N_Vector dx, SUNMatrix matrix, void *owner,
-                    N_Vector spare1, N_Vector spare2, N_Vector spare3) {
-  (void)spare1, (void)spare2, (void)spare3;
-  driver *d = owner;
-  double h = 0;
-  CVodeGetCurrentStep(d->integrator, &h);
-  om2rt_sundials_matrix(d, time, x, dx, h, 0, 1, matrix);
-  return 0;
+static int set_up_matrix(double time, N_Vector x, N_Vector dx, SUNMatrix matrix, int may_reuse,
+                         int *is_new, double gamma, void *d, N_Vector spare1, N_Vector spare2,
+                         N_Vector spare3) {
+  (void)matrix, (void)spare1, (void)spare2, (void)spare3;
+  *is_new = !may_reuse;
+  if (*is_new) om2rt_sundials_jacobian(d, time, x, dx, gamma);
+  return om2rt_sundials_factor(d, x, gamma, 1);
 }
 
 static int create(driver *d) {
@@ -31,7 +30,7 @@ static int create(driver *d) {
   return CVodeSetMaxHnilWarns(cvode, -1) || CVodeInit(cvode, derivatives, 0, d->x) ||
          CVodeSetUserData(cvode, d) || CVodeWFtolerances(cvode, om2rt_sundials_weights) ||
          CVodeSetLinearSolver(cvode, d->linear_solver, d->matrix) ||
-         CVodeSetJacFn(cvode, jacobian) || CVodeSetMaxErrTestFails(cvode, MOST_FAILURES) ||
+         CVodeSetLinSysFn(cvode, set_up_matrix) || CVodeSetMaxErrTestFails(cvode, MOST_FAILURES) ||
          CVodeSetMaxConvFails(cvode, MOST_FAILURES) ||
          /* Lightly damped modes make the orders above two unstable. */
          CVodeSetStabLimDet(cvode, SUNTRUE);

@@ -25,10 +25,8 @@ int om2rt_sundials_weights(N_Vector x, N_Vector weight, void *d) {
   return 0;
 }
 
-void om2rt_sundials_matrix(driver *d, double time, N_Vector x, N_Vector dx, double h,
-                           double diagonal, double factor, SUNMatrix matrix) {
+void om2rt_sundials_jacobian(driver *d, double time, N_Vector x, N_Vector dx, double h) {
   om2rt_jacobian(d->p, model_time(d, time), data(x), data(dx), h, d->jacobian, d->scratch);
-  om2rt_jacobian_expand(d->p, d->jacobian, diagonal, factor, SUNDenseMatrix_Data(matrix));
 }
 
 double om2rt_sundials_longest_step(const driver *d) {
@@ -36,14 +34,15 @@ double om2rt_sundials_longest_step(const driver *d) {
 }
 
 static size_t memory_size(const om2rt_problem *p) {
-  return sizeof(driver) + (om2rt_jacobian_size(p) + 2 * p->n) * sizeof(double);
+  const size_t reals = om2rt_jacobian_size(p) + 2 * p->n;
+  return om2rt_matrix_size(p, sizeof(driver) + reals * sizeof(double));
 }
 
 static void destroy(void *memory) {
   driver *d = memory;
   if (d->integrator) d->package->destroy(&d->integrator);
-  if (d->linear_solver) SUNLinSolFree(d->linear_solver);
-  if (d->matrix) SUNMatDestroy(d->matrix);
+  if (d->linear_solver) SUNLinSolFreeEmpty(d->linear_solver);
+  if (d->matrix) SUNMatFreeEmpty(d->matrix);
   if (d->x) N_VDestroy(d->x);
   if (d->dx) N_VDestroy(d->dx);
   if (d->spare) N_VDestroy(d->spare);
@@ -63,18 +62,17 @@ static int create_objects(driver *d) {
   d->x = N_VNew_Serial(n, d->context);
   d->dx = N_VNew_Serial(n, d->context);
   d->spare = N_VNew_Serial(n, d->context);
-  d->matrix = SUNDenseMatrix(n, n, d->context);
-  if (!d->x || !d->dx || !d->spare || !d->matrix) return 1;
+  if (!d->x || !d->dx || !d->spare) return 1;
   N_VConst(0, d->x);
   N_VConst(0, d->dx);
-  d->linear_solver = SUNLinSol_Dense(d->x, d->matrix, d->context);
-  return !d->linear_solver || d->package->create(d);
+  return om2rt_sundials_create_linear_solver(d) || d->package->create(d);
 }
 
 static om2rt_status create(driver *d, const om2rt_problem *p, const package *package) {
   *d = (driver){.p = p, .package = package, .jacobian = (double *)(d + 1)};
   d->scratch = d->jacobian + om2rt_jacobian_size(p);
-  if (create_objects(d) == 0) return OM2RT_OK;
+  d->factors = (om2rt_matrix *)(d->scratch + 2 * p->n);
+  if (om2rt_matrix_create(d->factors, p) == OM2RT_OK && create_objects(d) == 0) return OM2RT_OK;
   destroy(d);
   return OM2RT_FAILED;
 }

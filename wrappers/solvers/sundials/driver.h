@@ -2,11 +2,11 @@
 #ifndef OM2RT_SUNDIALS_DRIVER_H
 #define OM2RT_SUNDIALS_DRIVER_H
 
+#include "../matrix.h"
 #include "../step_control.h"
 
 #include <nvector/nvector_serial.h>
-#include <sunlinsol/sunlinsol_dense.h>
-#include <sunmatrix/sunmatrix_dense.h>
+#include <sundials/sundials_linearsolver.h>
 
 #if SUNDIALS_VERSION_MAJOR < 6 || SUNDIALS_VERSION_MAJOR > 7
 #error "om2rt needs SUNDIALS 6 or 7"
@@ -45,7 +45,7 @@ typedef struct package {
   int (*local_errors)(void *integrator, N_Vector result);
 } package;
 
-/* The start of the solver's block. `jacobian` and `scratch` follow it. */
+/* The start of the solver's block. `jacobian`, `scratch` and `factors` follow it. */
 struct driver {
   const om2rt_problem *p;
   const package *package;
@@ -56,6 +56,8 @@ struct driver {
   N_Vector x, dx, spare;
   double *jacobian; /* (entries of the pattern) */
   double *scratch;  /* (2, n) */
+  om2rt_matrix *factors;
+  double scale; /* the factors are those of the package's matrix times this */
 
   double origin, limit; /* in the model's time: the restart, and the current span's limit */
   double now, last_h;   /* in the package's time: the end of its latest step, and the length */
@@ -68,11 +70,14 @@ struct driver {
 /* For the packages' callbacks. Zero is success, and one asks for a shorter step. */
 int om2rt_sundials_derivatives(driver *d, double time, N_Vector x, N_Vector dx);
 int om2rt_sundials_weights(N_Vector x, N_Vector weight, void *d);
-/* Writes `diagonal * I + factor * df/dx`. */
-void om2rt_sundials_matrix(driver *d, double time, N_Vector x, N_Vector dx, double h,
-                           double diagonal, double factor, SUNMatrix matrix);
+void om2rt_sundials_jacobian(driver *d, double time, N_Vector x, N_Vector dx, double h);
+/* Factorises I - gamma df/dx, which is the package's matrix times `scale`. */
+int om2rt_sundials_factor(driver *d, N_Vector x, double gamma, double scale);
 /* The longest step as SUNDIALS takes it: zero for none. */
 double om2rt_sundials_longest_step(const driver *d);
+
+/* Sets `matrix` and `linear_solver` to objects that use the factors. */
+int om2rt_sundials_create_linear_solver(driver *d);
 
 extern const package om2rt_cvode_package, om2rt_ida_package;
 

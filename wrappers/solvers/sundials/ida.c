@@ -1,4 +1,4 @@
-/* IDA on the residual x' - f(t, x), with a dense matrix. */
+/* IDA on the residual x' - f(t, x). */
 #include "driver.h"
 
 #include <ida/ida.h>
@@ -11,10 +11,10 @@ static int residual(double time, N_Vector x, N_Vector slope, N_Vector result, vo
 
 static int jacobian(double time, double cj, N_Vector x, N_Vector slope, N_Vector result,
                     SUNMatrix matrix, void *d, N_Vector dx, N_Vector spare2, N_Vector spare3) {
-  (void)spare2, (void)spare3;
+  (void)matrix, (void)spare2, (void)spare3;
   N_VLinearSum(1, slope, -1, result, dx);
-  om2rt_sundials_matrix(d, time, x, dx, 1 / cj, cj, -1, matrix);
-  return 0;
+  om2rt_sundials_jacobian(d, time, x, dx, 1 / cj);
+  return om2rt_sundials_factor(d, x, 1 / cj, 1 / cj);
 }
 
 static int create(driver *d) {
