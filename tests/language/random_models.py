@@ -143,12 +143,11 @@ class _Part:
         self.reals += own + state
 
     def linear_loop(self):
-        self.loop(
-            lambda y: f"(4 + sin({self.known(1)})) * {y}",
-            lambda y: (
-                f"{self.random.choice([self.number(0.5, 1), f'(0.7 + 0.3 * cos({self.known(0)}))'])} * {y}"
-            ),
-        )
+        def coupling(y):
+            factors = [self.number(0.5, 1), f"(0.7 + 0.3 * cos({self.known(0)}))"]
+            return f"{self.random.choice(factors)} * {y}"
+
+        self.loop(lambda y: f"(4 + sin({self.known(1)})) * {y}", coupling)
 
     def nonlinear_loop(self):
         self.loop(
@@ -250,7 +249,8 @@ class _Part:
 def random_model(seeds):
     """Return the text of a model `Random`, which has a component `m<seed>` for each seed."""
     parts = "".join(_Part(seed).text(f"Part{seed}") + f"Part{seed} m{seed};\n" for seed in seeds)
-    return f"model Random\n{parts}annotation(experiment(StopTime = 1, Interval = 0.004));\nend Random;\n"
+    experiment = "annotation(experiment(StopTime = 1, Interval = 0.004));"
+    return f"model Random\n{parts}{experiment}\nend Random;\n"
 
 
 def other_parameters(seeds):
