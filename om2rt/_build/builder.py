@@ -125,7 +125,10 @@ class Builder:
 
         if not self._workspace or not self._workspace.serves(omc, source, search):
             self.close()
-            self._workspace = Workspace(omc, source, search, progress, _import_stages)
+            self._workspace = Workspace(
+                omc, source, search, progress, whole=False, meanwhile=_import_stages
+            )
+        self._workspace.include(source)
         return self._workspace
 
 

@@ -103,10 +103,11 @@ class Inputs:
             if path not in self.files:
                 self.files[path] = [_settled_stamp(path), _content(path)]
 
-    def add_folder(self, root: Path, *, package: bool = False) -> None:
+    def add_listing(self, root: Path, *, package: bool = False) -> list[str]:
+        """Add which files a folder has, but not what is in them. Return them."""
         files = files_under(root, package=package)
         (self.packages if package else self.folders)[str(root)] = digest(files)
-        self.add_files(files)
+        return files
 
     def update(self, other: Inputs) -> None:
         self.files |= other.files

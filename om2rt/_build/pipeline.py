@@ -99,7 +99,7 @@ def generate(workspace: Workspace, name: str, options: Options, folder: Path) ->
 
 def _needs_old_front_end(workspace: Workspace, model: str) -> bool:
     """Say whether the model has a state machine that omc leaves as it is, as 1.26 does."""
-    if not workspace.has_state_machines:
+    if not workspace.selection.has_state_machines:
         return False
     flat = "".join(workspace.elaborate(f"instantiateModel({model})").strings())
     return "\n  initialState(" in flat

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from om2rt import _system
-from om2rt._build.inputs import Inputs, files_under
+from om2rt._build.inputs import Inputs
 from om2rt._errors import Error
 from om2rt._toolchain.session import unescape
 from om2rt._translate.request import PREFIX
@@ -47,8 +47,8 @@ def copy_resources(generated: Path, module: Path, roots: Iterable[Path], inputs:
             copies[path] = index[path] = relative
         elif os.path.isdir(path) and libraries.intersection(Path(path).resolve().parents):
             index[path] = relative
-            copies |= {f: f"{relative}/{os.path.relpath(f, path)}" for f in files_under(path)}
-            inputs.add_folder(Path(path))
+            files = inputs.add_listing(Path(path))
+            copies |= {f: f"{relative}/{os.path.relpath(f, path)}" for f in files}
         elif not os.path.exists(path):
             inputs.add_files([path])
     if not index:

@@ -80,6 +80,11 @@ def decode(data: bytes) -> str:
     return text if "\n" in text else text.replace("\r", "\n")
 
 
+def read_text(path: Path) -> str:
+    """Read a Modelica file, however it was saved."""
+    return decode(read_bytes(path))
+
+
 @dataclass
 class Header:
     """What a file says about its place among libraries."""
@@ -93,7 +98,7 @@ class Header:
 
 def read_header(path: Path, *, name_only: bool = False) -> Header:
     """Read a file's header. It is omc that reports syntax errors."""
-    text = decode(read_bytes(path))
+    text = read_text(path)
     if "\0" in text:
         raise Error(f"{path} is not a Modelica file: it holds binary data.")
     return parse_header(text, name_only=name_only)
@@ -112,9 +117,9 @@ def parse_header(text: str, *, name_only: bool = False) -> Header:
 
     open_calls: list[str] = []  # the word before each parenthesis that is open
     for i, word in enumerate(words):
-        if word == "(":
-            if open_calls == ["annotation", "uses"]:
-                header.uses.setdefault(words[i - 1], "")
+        if open_calls == ["annotation", "uses"] and re.fullmatch(IDENTIFIER, word):
+            header.uses.setdefault(word, "")
+        elif word == "(":
             open_calls.append(words[i - 1])
         elif word == ")":
             del open_calls[-1:]

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import os
+import contextlib
 import re
-import urllib.parse
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from om2rt._build import syntax
-from om2rt._build.inputs import Inputs, files_under
+from om2rt._build.inputs import Inputs
 from om2rt._build.libraries import Library, SearchPath, install_advice, suits
+from om2rt._build.selection import Part, Selection
 from om2rt._build.source import Source
 from om2rt._errors import Error, nearest
 from om2rt._toolchain.omc import Omc
@@ -22,9 +23,6 @@ _MOST_MESSAGES = 20
 _NOT_FOUND = re.compile(rf"([A-Za-z ]+) \.?({syntax.CLASS_NAME})\S* not found in scope")
 _NO_FILE = re.compile(r'Not possible to open file "[^/]')
 _CLASS_PLACE = re.compile(r'"(/(?:[^"\\]|\\.)*)", ?(?:true|false), ?(\d+), ?(\d+),')
-_URI = re.compile(rb'://(?<=[^\\]"[Mm]odelica://)([\w.]+)/([^"\\\0]+)"')
-_STATE_MACHINE = re.compile(rb"(?:[;\n/]|equation|then|else|loop)[ \t]*initialState\s*\(")
-_PICTURES = (b".png", b".jpg", b".jpeg", b".svg", b".gif", b".bmp")
 _WIDEST_EXCERPT = 160
 _GENERIC_SERVICES = re.compile(r'constant\s+String\s+target\s*=\s*"Default"')
 _LOAD_RESOURCE = """
@@ -60,9 +58,14 @@ class Workspace:
         source: Source,
         search: SearchPath,
         progress: Progress,
+        *,
+        whole: bool = True,
         meanwhile: Callable[[], object] = lambda: None,
     ) -> None:
-        """Start omc and load the source. `meanwhile` is work to do while omc starts."""
+        """Start omc and load the source. `meanwhile` is work to do while omc starts.
+
+        Unless `whole` is set, large libraries are loaded only as far as the source's class needs.
+        """
         self.session = Session(omc)
         self.inputs = Inputs()
         self.lookups: dict[str, list[str]] = {}  # by name: the copies that were there
@@ -70,15 +73,21 @@ class Workspace:
         self.mirrors: dict[str, str] = {}  # folders that omc sees, and those they stand for
         self.loaded_as: dict[Path, Path] = {}  # for each main file, the one that omc was given
         self.messages: list[Message] = []  # from loading
-        self.has_state_machines = False  # somewhere in the sources, by the look of them
+        self.selection = Selection(self.inputs, whole=whole)
         self._advice: list[str] = []  # about libraries that are missing or of another version
-        self._uris: set[tuple[str, str]] = set()
+        self._loaded: dict[Path, int] = {}  # by main file: how many files omc was given
         self._search = search
         self._progress = progress
         self._origin = (source.root, source.library)
-        try:
+        with self._closed_on_failure():
             meanwhile()
+            self.selection.add_words(_wanted(source))
             self._load_source(source)
+
+    @contextlib.contextmanager
+    def _closed_on_failure(self) -> Iterator[None]:
+        try:
+            yield
         except BaseException:
             self.close()
             raise
@@ -107,9 +116,8 @@ class Workspace:
             if not library:
                 raise Error(self._no_library(source))
             plan = [library, *self._plan(library), *(self._plan(root) if root else ())]
+            plan += [root] if root else []
         self._load_all(plan)
-        if root and source.library:
-            self._load(root)
 
     def _no_library(self, source: Source) -> str:
         name = source.library
@@ -158,55 +166,62 @@ class Workspace:
         """Return the warnings that loading gave."""
         return [*self.messages, *(Message("warning", text) for text in self._advice)]
 
+    def include(self, source: Source) -> None:
+        """Make sure of another class from the same source."""
+        known = len(self.selection.words)
+        self.selection.add_words(_wanted(source))
+        if len(self.selection.words) > known:
+            self._load_whole()  # more models are likely to follow
+
+    def _load_whole(self) -> None:
+        self.selection.whole = True
+        with self._closed_on_failure():
+            self._load_all([])
+
     def _load_all(self, plan: list[Library]) -> None:
-        sizes = {}
+        """Load some libraries, and load again those of which more is needed now."""
         for library in plan:
-            before = len(self.inputs.files)
-            if library.is_folder:
-                self.inputs.add_folder(library.path, package=True)
-            sizes[library.file] = len(self.inputs.files) - before
-        # After each load omc goes over all that it holds, so the large ones come last.
-        for library in sorted(plan, key=lambda library: sizes[library.file]):
-            self._load(library)
+            self.selection.add(library)
+        self.selection.grow()
+        # After each load omc goes over all that it holds, so the large ones come last. What lies
+        # within another library must follow that one.
+        order = sorted(
+            self.selection.parts, key=lambda p: (bool(p.library.header.within), len(p.chosen))
+        )
+        changed = False
+        for part in order:
+            is_new = self._loaded.get(part.library.file) != len(part.chosen)
+            if is_new or (changed and part.library.header.within):
+                self._load(part)
+                changed = True
 
     def named_files(self) -> list[Path]:
         """Return the files that the sources name by URI. omc may have read them to translate."""
         files = []
-        for name, path in self._uris:
+        for name, path in self.selection.uris:
             first, *inner = name.split(".")
             if library := self.libraries.get(first):
                 files.append(library.file.parent.joinpath(*inner, path))
         return files
 
-    def _load(self, library: Library) -> None:
-        name = library.header.name
-        self._progress(f"Loading {name or library.file.name} {library.version}".strip())
-        if library.is_folder and library.header.within:
-            self.inputs.add_folder(library.path, package=True)
-        plain = True
-        for path in _modelica_files(library):
-            data = syntax.read_bytes(path)
-            if not syntax.is_plain(data):
-                plain, data = False, syntax.decode(data).encode()
-            self._uris.update(_uris(data))
-            if b"initialState" in data and _STATE_MACHINE.search(data):
-                self.has_state_machines = True
-        file = self._mirror(library) if _needs_mirror(library, plain) else library.file
+    def _load(self, part: Part) -> None:
+        library, name = part.library, part.library.header.name
+        if library.file not in self._loaded:
+            self._progress(f"Loading {name or library.file.name} {library.version}".strip())
+        file = library.file
+        if part.needs_mirror:
+            folder = self.session.folder / f"mirror{len(self.mirrors)}" / (name or "Model")
+            self.mirrors[str(folder)] = str(file.parent)
+            part.mirror(folder)
+            file = folder / file.name
         self.loaded_as[library.file] = file
+        self._loaded[library.file] = len(part.chosen)
         reply = self.call(f"loadFile({quote(file)}, uses=false)")
         if not reply.ok:
             raise self.failure(f"Cannot load {library.path}", reply, advise=False)
-        self.messages += reply.messages
-        if name == "ModelicaServices" and _GENERIC_SERVICES.search(_text(library.file)):
+        self.messages += [message for message in reply.messages if message not in self.messages]
+        if name == "ModelicaServices" and _GENERIC_SERVICES.search(syntax.read_text(library.file)):
             self.define(_LOAD_RESOURCE)
-
-    def _mirror(self, library: Library) -> Path:
-        """Give omc a copy in UTF-8 and under the right name, with links to the resources."""
-        name = library.header.name or "Model"
-        folder = self.session.folder / f"mirror{len(self.mirrors)}" / name
-        self.mirrors[str(folder)] = str(library.file.parent)
-        _copy_as_utf8(library.file.parent, folder, set(_modelica_files(library)))
-        return folder / library.file.name
 
     def define(self, text: str) -> None:
         """Add or replace a class."""
@@ -228,23 +243,28 @@ class Workspace:
     def elaborate(self, command: str) -> Reply:
         """Run a command on a model, loading the libraries that it needs but does not declare."""
         while True:
+            # omc says nothing about a URI whose library is absent.
+            while self._load_undeclared(sorted(name for name, _ in self.selection.uris)):
+                pass
             reply = self.call(command)
-            names = dict.fromkeys(syntax.split_name(name)[0] for _, name in _not_found(reply))
-            plan = []
-            for name in names:
-                known = name in self.libraries or name in self.lookups
-                if not known and (library := self._find(name, "")):
-                    plan += [library, *self._plan(library)]
-            if not plan:
+            if not self._load_undeclared([name for _, name in _not_found(reply)]):
                 return reply
-            try:
+
+    def _load_undeclared(self, classes: list[str]) -> bool:
+        """Load the libraries of some classes. Say whether there was any new one."""
+        plan = []
+        for name in (first for each in classes for first in syntax.split_name(each)[:1]):
+            known = name in self.libraries or name in self.lookups
+            if not known and (library := self._find(name, "")):
+                plan += [library, *self._plan(library)]
+        if plan:
+            with self._closed_on_failure():
                 self._load_all(plan)
-            except BaseException:
-                self.close()
-                raise
+        return bool(plan)
 
     def class_names(self, parent: str, *, recursive: bool = False) -> list[str]:
         """Return the full names of the classes in a class."""
+        self._load_whole()
         flag = str(recursive).lower()
         reply = self.call(f"getClassNames({parent}, recursive={flag}, qualified=true)")
         return re.findall(syntax.CLASS_NAME, reply.value) if reply.value.startswith("{") else []
@@ -313,6 +333,12 @@ class Workspace:
         return f"No library {first} was found.{near} {install_advice(first)}"
 
 
+def _wanted(source: Source) -> str:
+    """Return text with the names of the class that a source means, and of its packages."""
+    inside = source.file.relative_to(source.root.parent) if source.file and source.root else ""
+    return f"{source.name or ''} {inside}"
+
+
 def _not_found(reply: Reply) -> list[tuple[str, str]]:
     errors = (_NOT_FOUND.match(m.text) for m in reply.messages if m.level == "error")
     return [(found[1], found[2]) for found in errors if found]
@@ -321,49 +347,16 @@ def _not_found(reply: Reply) -> list[tuple[str, str]]:
 def _excerpt(message: Message) -> list[str]:
     """Return the line that a message is about, with a mark under its column."""
     try:
-        line = _text(Path(message.file)).split("\n")[message.line - 1].rstrip()
+        line = syntax.read_text(Path(message.file)).split("\n")[message.line - 1].rstrip()
     except (Error, IndexError):
         return []
     if not line or message.line < 1 or len(line) > _WIDEST_EXCERPT:
         return []
     before = line.encode()[: max(message.column - 1, 0)].decode(errors="ignore")
-    return [f"  {line}", "  " + re.sub(r"\S", " ", before) + "^"]
-
-
-def _text(file: Path) -> str:
-    return syntax.decode(syntax.read_bytes(file))
-
-
-def _modelica_files(library: Library) -> list[Path]:
-    if not library.is_folder:
-        return [library.file]
-    return [Path(file) for file in files_under(library.path, package=True)]
-
-
-def _uris(data: bytes) -> Iterator[tuple[str, str]]:
-    """Yield the class and the path of each URI that is a string of its own, and no picture."""
-    for name, path in _URI.findall(data):
-        if not path.lower().endswith(_PICTURES):
-            yield os.fsdecode(name), urllib.parse.unquote(os.fsdecode(path))
-
-
-def _needs_mirror(library: Library, plain: bool) -> bool:
-    if library.is_folder:
-        # omc takes the library's name from its folder, and the folder above as a search path.
-        if library.path.name.partition(" ")[0] != library.header.name or ":" in str(library.path):
-            return True
-        if (library.path / "package.encoding").exists():
-            return False
-    return not plain
-
-
-def _copy_as_utf8(original: Path, copy: Path, files: set[Path]) -> None:
-    copy.mkdir(parents=True)
-    for entry in original.iterdir():
-        if entry in files:
-            if entry.name != "package.encoding":
-                (copy / entry.name).write_bytes(_text(entry).encode())
-        elif entry / "package.mo" in files:
-            _copy_as_utf8(entry, copy / entry.name, files)
-        else:
-            (copy / entry.name).symlink_to(entry)
+    mark = "  " + re.sub(r"\S", " ", before) + "^"
+    # Text that was copied from a document brings signs that look like others, or like nothing.
+    odd = re.search(r"[^\t -~]", line[len(before) :]) if "Lexer" in message.text else None
+    if odd:
+        name = unicodedata.name(odd[0], f"U+{ord(odd[0]):04X}")
+        mark += f" Modelica allows {name} only in strings and comments."
+    return [f"  {line}", mark]

@@ -6,6 +6,7 @@ runs a script, which takes the same commands from a file in a private folder.
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
 import signal
@@ -119,6 +120,8 @@ class Session:
             # With its own choice of folder, omc would download what it misses.
             "OPENMODELICALIBRARY": str(self.folder / "libraries"),
             "TMPDIR": str(self.folder),
+            # Fewer early collections save a fifth of the time. Unused pages cost nothing.
+            "GC_INITIAL_HEAP_SIZE": os.environ.get("GC_INITIAL_HEAP_SIZE", "512M"),
             **environment,
         }
         arguments = ["--interactive=zmq"]

@@ -42,7 +42,9 @@ def generate(tmp_path_factory):
 
     def run(model, name=None, libraries=(), **parameters):
         omc, found = find_omc(), source.resolve(model, name)
-        workspace = Workspace(omc, found, SearchPath(libraries, found.beside, omc), print)
+        workspace = Workspace(
+            omc, found, SearchPath(libraries, found.beside, omc), print, whole=False
+        )
         try:
             folder = Path(tmp_path_factory.mktemp("omc"), "out")
             name = choose_class(workspace, found)

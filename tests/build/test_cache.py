@@ -142,7 +142,7 @@ def test_a_cache_that_cannot_be_used_is_named(write, monkeypatch):
 def test_a_package_changes_with_its_list_of_files(write, tmp_path):
     write("A/package.mo", "")
     known = inputs.Inputs()
-    known.add_folder(tmp_path / "A", package=True)
+    known.add_listing(tmp_path / "A", package=True)
     write("A/results/old.mo", "")
     assert known.unchanged()
     write("A/B/package.mo", "")

@@ -133,8 +133,9 @@ def test_a_wrong_name_gets_help(checkout, generate, model, name, message):
         ("\n\nmodel M\n  Real x, y;\nequation\n  der(x) = y;\nend M;", "3:1", "under-determined"),
         ("model M\n  Modelica.Units.SI.Time t = 1;\nend M;", "2:3", "`om2rt install Modelica`"),
         ('// é\r\nmodel M\r\n  Real x = "é";\r\nend M;'.encode("cp1252"), "3:3", "Type mismatch"),
+        ("model M\n  Real\xa0x;\nend M;", "2:7", "allows NO-BREAK SPACE only in strings"),
     ],
-    ids=["syntax", "unbalanced", "library", "windows"],
+    ids=["syntax", "unbalanced", "library", "windows", "pasted"],
 )
 def test_errors_have_file_and_line(write, generate, each_omc, text, place, message):
     file = write("my models/M.mo", text)
