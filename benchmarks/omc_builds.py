@@ -104,14 +104,14 @@ def _is_current(record: Path) -> bool:
         return False
 
 
-def fmu(case: Case, store: Path | None, *, frozen: bool) -> Fmu:
-    """Return the FMI 2 model-exchange export, built with omc's own CMake project."""
+def fmu(case: Case, store: Path | None, *, frozen: bool, interface: str = "me") -> Fmu:
+    """Return the FMI 2 export, "me" or "cs", built with omc's own CMake project."""
 
     def make(workspace: Workspace, name: str, folder: Path) -> None:
         flags = "--fmuRuntimeDepends=none" + " -d=evaluateAllParameters" * frozen
         workspace.call(f"setCommandLineOptions({quote(flags)})")
         reply = workspace.elaborate(
-            f'translateModelFMU({name}, version="2.0", fmuType="me", fileNamePrefix="fmu")'
+            f'translateModelFMU({name}, version="2.0", fmuType="{interface}", fileNamePrefix="fmu")'
         )
         if not reply.ok:
             raise workspace.failure(f"omc cannot export {name} as an FMU", reply)
@@ -123,7 +123,8 @@ def fmu(case: Case, store: Path | None, *, frozen: bool) -> Fmu:
         (folder / "build" / "fmu.so").rename(folder / "binaries" / "fmu.so")
         shutil.rmtree(folder / "build")
 
-    return _describe(_kept(case, "frozen" if frozen else "tunable", store, make))
+    kind = ("frozen" if frozen else "tunable") + "-cs" * (interface == "cs")
+    return _describe(_kept(case, kind, store, make))
 
 
 def _describe(folder: Path) -> Fmu:
