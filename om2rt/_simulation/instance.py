@@ -99,6 +99,7 @@ class Instance(_core.Instance):
         """Start again as `instantiate` did, with `parameters` over those that it was given."""
         changes = self._check_start_values(parameters)
         kept = self._without(self._first_origin.start_values, changes)
+        self._check_foreign_state()
         self._reinitialise(_Origin((*kept, *changes)))
 
     def snapshot(self) -> Snapshot:
@@ -140,7 +141,17 @@ class Instance(_core.Instance):
                 raise Error(f"{variable.name} is in both `inputs` and `parameters`. Give it once.")
         return _Origin((*self._inputs.constants, *start_values))
 
+    def _check_foreign_state(self) -> None:
+        foreign = self._module.description.foreign_state
+        if foreign and self._module.note_start():
+            _warn(
+                f"{self._module.description.name} has run in this process before, and all its runs "
+                f"share any global variables of these external functions: {', '.join(foreign)}. If "
+                "they have some, give each run a process of its own."
+            )
+
     def _begin(self, origin: _Origin) -> None:
+        self._check_foreign_state()
         self._initialise(origin)
         self._first_origin = origin
 

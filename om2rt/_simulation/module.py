@@ -7,6 +7,7 @@ import os
 import struct
 import threading
 from pathlib import Path
+from typing import Any
 
 from om2rt import _core, _description
 from om2rt._description import Variable
@@ -21,6 +22,7 @@ _STAGES = {"held": 0, "state": 1, "outputs": 2, "variables": 3}
 
 _lock = threading.Lock()
 _files_seen: dict[Path, list[tuple[int, ...]]] = {}
+_files_started: set[tuple[Path, str]] = set()
 
 
 class Module:
@@ -31,6 +33,7 @@ class Module:
         self.description = _description.read(folder)
         self.names = Names.of(self.description.variables)
         self.code = _load(folder / LIBRARY_NAME)
+        self._file = (folder.resolve(), self.description.fingerprint)
         self.modifiers: dict[str, object] = {}  # what this process built it with
         if self.code.fingerprint != self.description.fingerprint:
             raise Error(f"The files in {folder} are from different builds. Build the model again.")
@@ -48,7 +51,7 @@ class Module:
         """Return where a variable is during a run. C writes plain inputs without asking."""
         storage = variable._storage
         kind = self.target(variable).kind
-        return self.code.slot(
+        return self._slot(
             storage.state if storage.stage == "state" else storage.offset,
             _TYPES[variable.type],
             _STAGES[storage.stage],
@@ -63,7 +66,7 @@ class Module:
 
     def start_slot(self, variable: Variable) -> _core.Slot:
         """Return where a variable's value is put before initialisation."""
-        return self.code.slot(
+        return self._slot(
             variable._storage.start_offset,
             _TYPES[variable.type],
             _STAGES["held"],
@@ -71,6 +74,19 @@ class Module:
             self.target(variable).kind != "input",
             False,
         )
+
+    def _slot(self, *fields: Any) -> _core.Slot:
+        try:
+            return self.code.slot(*fields)
+        except (TypeError, OverflowError, ValueError):
+            raise Error(f"The description in {self.folder} is damaged. Build it again.") from None
+
+    def note_start(self) -> bool:
+        """Tell whether this process has started the module's code before."""
+        with _lock:
+            before = self._file in _files_started
+            _files_started.add(self._file)
+        return before
 
 
 def _load(path: Path) -> _core.Module:

@@ -75,7 +75,7 @@ static PyObject *module_slot(PyObject *self, PyObject *arguments) {
   const om2rt_place place = {(size_t)offset, (om2rt_type)type, (om2rt_stage)stage, negated,
                              is_parameter};
   if (!is_inside(((CodeObject *)self)->model, &place))
-    return PyErr_Format(Error, "The module's description does not fit its code. Build it again.");
+    return PyErr_Format(PyExc_ValueError, "the place is outside the context");
   SlotObject *slot = PyObject_New(SlotObject, &SlotType);
   if (!slot) return NULL;
   slot->place = place;
