@@ -48,7 +48,7 @@ def growth(solver: Solver, z: ArrayLike) -> NDArray[np.float64]:
     """
     with np.errstate(all="ignore"):
         weights = np.stack(_RECURRENCES[solver.name](np.asarray(z, np.complex128)), axis=-1)
-    finite = np.isfinite(weights).all(axis=-1)
+    finite = np.asarray(np.isfinite(weights).all(axis=-1))
     count = weights.shape[-1]
     if count == 1:
         roots = weights

@@ -6,6 +6,7 @@ import statistics
 import numpy as np
 import pytest
 from problems import PROBLEMS, Problem, hires
+from scipy.linalg import expm
 from solver_table import Run
 
 TOLERANCES = (1e-4, 1e-5, 1e-6, 1e-7, 1e-8)
@@ -97,3 +98,15 @@ def test_two_runs_in_turns_do_not_disturb_each_other(dassl):
         first.step(100)
         second.step(math.inf)
     assert first.x.tolist() == start("robertson").to(100).tolist()
+
+
+def test_a_controllers_ticks_cost_no_jacobians(dassl):
+    a = np.random.default_rng(2).normal(size=(8, 8)) - np.diag(np.logspace(0.5, 4, 8))
+    force, exact, hold = 0, np.ones(8), expm(0.01 * a)
+    run = Run(dassl, lambda t, x: a @ x + force, exact)
+    for tick in range(1, 101):
+        exact = hold @ exact + np.linalg.solve(a, (hold - np.eye(8)).sum(axis=1) * force)
+        force = math.sin(0.1 * tick) - run.to(0.01 * tick)[0]
+        run.restart(run.t, run.x)
+    assert run.x == pytest.approx(exact, abs=5e-5)
+    assert run.effort.jacobians < 10

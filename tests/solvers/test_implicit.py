@@ -1,4 +1,4 @@
-"""The implicit fixed-step solvers: stiffness, kept Jacobians, caps and the choice of fast states."""
+"""The implicit fixed-step solvers: stiffness, kept Jacobians, caps, and picking fast states."""
 
 import math
 

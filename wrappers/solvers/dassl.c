@@ -98,7 +98,7 @@ static void make_formula(const dassl_state *s, double h, formula *f) {
     f->rise[i] = alpha_sum / leading[k];
   }
   /* The larger of the bounds on the truncation error and on the error of interpolation. */
-  f->error_constant = fmax(fabs(alpha + alpha_sum - leading[k]), alpha);
+  f->error_constant = om2rt_greater(fabs(alpha + alpha_sum - leading[k]), alpha);
 }
 
 static void predict(const dassl *d, const formula *f) {
@@ -128,7 +128,7 @@ static estimate estimate_error(const dassl *d, const formula *f) {
   double lower_terms = 2 * k * e.below;
   if (k > 2) {
     for (size_t i = 0; i < d->n; i++) difference[i] += f->beta[k - 1] * phi(d, k - 1)[i];
-    lower_terms = fmax(k * e.below, (k - 1) * f->sigma[k - 2] * norm(d, difference));
+    lower_terms = om2rt_greater(k * e.below, (k - 1) * f->sigma[k - 2] * norm(d, difference));
   }
   if (lower_terms <= (k + 1) * e.at_order) e.order = k - 1;
   return e;
@@ -157,13 +157,15 @@ static dassl_outcome attempt(const dassl *d, double t, const formula *f, estimat
 /* The change of step that would bring the error to a half. */
 static double ideal_ratio(double error, int order) { return pow(2 * error, -1.0 / (order + 1)); }
 
-static double clamp(double x, double low, double high) { return fmin(fmax(x, low), high); }
+static double clamp(double x, double low, double high) {
+  return om2rt_lesser(om2rt_greater(x, low), high);
+}
 
 /* After k + 1 equal steps, the difference of two corrections tells the error at order k + 1. */
 static int reconsider_order(const dassl *d, int k, const estimate *e, double *error) {
   for (size_t i = 0; i < d->n; i++) d->scratch[i] = d->correction[i] - phi(d, k + 1)[i];
   const double term_above = norm(d, d->scratch), term = (k + 1) * e->at_order;
-  if (k > 1 && k * e->below <= fmin(term, term_above)) {
+  if (k > 1 && k * e->below <= om2rt_lesser(term, term_above)) {
     *error = e->below;
     return k - 1;
   }
@@ -236,11 +238,11 @@ typedef struct target {
 static target aim(const dassl *d, double limit) {
   const dassl_state *s = d->s;
   const double distance = (limit - s->t) - s->lead;
-  double h = fmin(s->h, d->p->longest_step);
+  double h = om2rt_lesser(s->h, d->p->longest_step);
   if (distance <= h * (1 + 1e-9)) return (target){distance, distance, limit, 1};
   /* Two equal steps are better than a full one and a sliver. */
   if (distance < 2 * h) h = distance / 2;
-  const double t = fmin(s->t + (s->lead + h), limit);
+  const double t = om2rt_lesser(s->t + (s->lead + h), limit);
   if (h < om2rt_time_resolution(t) || t <= s->t) return (target){h, h, t, 0};
   return (target){h, (t - s->t) - s->lead, t, 1};
 }
@@ -280,7 +282,7 @@ static om2rt_status advance(const dassl *d, om2rt_span *span) {
       plan_after_success(d, to.intended, &e);
       extend_history(d, &f);
       move_clock(s, &to);
-      s->earlier_h = fmax(s->h, s->earlier_h / 2);
+      s->earlier_h = om2rt_greater(s->h, s->earlier_h / 2);
       d->p->effort->steps++;
       if (!om2rt_is_stuck(&s->progress, s->t, s->h, &span->failure)) return OM2RT_OK;
       if (span->failure) span->culprit = om2rt_worst_state(d->n, d->correction, d->weight);
@@ -305,13 +307,14 @@ static om2rt_status advance(const dassl *d, om2rt_span *span) {
 static om2rt_status restart(void *memory, const om2rt_problem *p, double t, const double *x,
                             const double *dx) {
   const dassl d = view(memory, p);
-  /* df/dx is forgotten too. One from before a switch can make the iteration seem to converge. */
+  om2rt_dassl_review_jacobian(&d, t, x, dx);
   *d.s = (dassl_state){.t = t,
                        .psi = {1},
                        .earlier_h = d.s->earlier_h,
                        .order = 1,
                        .is_starting = 1,
-                       .progress = {.start = t}};
+                       .progress = {.start = t},
+                       .newton = d.s->newton};
   memmove(phi(&d, 0), x, d.n * sizeof *x);
   memcpy(phi(&d, 1), dx, d.n * sizeof *dx);
   return OM2RT_OK;

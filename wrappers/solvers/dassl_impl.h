@@ -60,4 +60,7 @@ typedef enum dassl_outcome {
  * If it diverges, it sets `*culprit`. */
 dassl_outcome om2rt_dassl_correct(const dassl *d, double t, double gamma, ptrdiff_t *culprit);
 
+/* At a restart from (t, x), keeps df/dx only if it still suits the model. */
+void om2rt_dassl_review_jacobian(const dassl *d, double t, const double *x, const double *dx);
+
 #endif

@@ -17,6 +17,8 @@
 /* No measured rate is trusted to stay below this. */
 #define BEST_RATE 1e-3
 #define OLDEST_JACOBIAN 300
+/* The rate of convergence that a df/dx must promise to outlast a restart. */
+#define KEPT_RATE 0.02
 
 static void evaluate_jacobian(const dassl *d, double t, double gamma) {
   om2rt_jacobian(d->p, t, d->x, d->dx, gamma, d->jacobian, d->scratch);
@@ -84,7 +86,7 @@ static dassl_outcome iterate(const dassl *d, double t, double gamma, ptrdiff_t *
    * the others not at all. The damping splits the difference. */
   const double damping = 2 * newton->gamma / (newton->gamma + gamma);
   const double mismatch = fabs(1 - damping);
-  const double negligible = fmax(NEGLIGIBLE, 4 * DBL_EPSILON / d->p->tolerance);
+  const double negligible = om2rt_greater(NEGLIGIBLE, 4 * DBL_EPSILON / d->p->tolerance);
   const int is_fresh = newton->age == 0;
 
   double first_size = 0;
@@ -106,10 +108,10 @@ static dassl_outcome iterate(const dassl *d, double t, double gamma, ptrdiff_t *
       /* The longer ago the rate was measured, the less it is trusted. */
       first_size = size;
       rate = newton->rate + mismatch;
-      newton->rate = fmin(2 * newton->rate, 1);
+      newton->rate = om2rt_lesser(2 * newton->rate, 1);
     } else {
       rate = m == 1 ? size / first_size : pow(size / first_size, 1.0 / m);
-      newton->rate = fmax(rate - mismatch, BEST_RATE);
+      newton->rate = om2rt_greater(rate - mismatch, BEST_RATE);
       if (newton->rate > 10 * BEST_RATE) newton->wasted++;
     }
     /* One update is enough only if it does not owe its smallness to an old df/dx. */
@@ -140,4 +142,20 @@ dassl_outcome om2rt_dassl_correct(const dassl *d, double t, double gamma, ptrdif
     newton->has_jacobian = 0;
     if (newton->age == 0) return outcome;
   }
+}
+
+/* One from before a switch can make the iteration seem to converge. But most events, such as a
+ * controller's tick, change nothing, and the test is cheaper than all but the smallest Jacobians.
+ */
+void om2rt_dassl_review_jacobian(const dassl *d, double t, const double *x, const double *dx) {
+  dassl_newton *newton = &d->s->newton;
+  const double gamma = d->s->earlier_h;
+  if (!newton->has_jacobian) return;
+  newton->has_jacobian = 0;
+  if (d->p->sparsity.colour_count == 1) return;
+  if (!(4 * newton->gamma > gamma) && factorise(d, gamma) >= 0) return;
+  const double misfit =
+      om2rt_matrix_misfit(d->matrix, d->p, t, x, dx, newton->gamma, NULL, d->scratch);
+  newton->has_jacobian = misfit <= KEPT_RATE;
+  newton->rate = om2rt_greater(misfit, BEST_RATE);
 }

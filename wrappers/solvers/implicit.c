@@ -11,7 +11,8 @@
 #define SLOW_RATE 0.1
 /* An update that is this large beside the one before shows that the one before went too far. */
 #define OVERSHOOT_RATE 0.9
-/* A kept Jacobian is dropped at an event if a solution with it is off by this share. */
+/* A kept Jacobian is dropped at an event if a solution with it is off by this share. Most events,
+ * such as a controller's tick, leave it as it was. */
 #define MISFIT 0.1
 
 enum { VECTORS = OM2RT_IMPLICIT_OWN + 6 };
@@ -64,27 +65,9 @@ static int is_chosen(const om2rt_implicit *m, size_t i) { return !m->chosen || m
 
 /* The Jacobian */
 
-int om2rt_implicit_probe(const om2rt_implicit *m, const om2rt_span *span, double *v) {
-  double *moved = m->update;
-  for (size_t i = 0; i < m->n; i++) {
-    const double share = 0.5 + (uint32_t)(i * 2654435769u) / 8589934592.0;
-    moved[i] = span->x0[i] + (is_chosen(m, i) ? OM2RT_PROBE * share / m->weight[i] : 0);
-    v[i] = moved[i] - span->x0[i];
-  }
-  if (m->p->derivatives(m->p->owner, span->t0, moved, m->dx) != OM2RT_OK) return 0;
-  for (size_t i = 0; i < m->n; i++) m->dx[i] -= span->dx0[i];
-  return 1;
-}
-
-/* Whether the factors still suit the model: they should turn v - gamma df/dx v back into v. Most
- * events, such as a controller's tick, pass. */
 static int still_fits(const om2rt_implicit *m, const om2rt_span *span) {
-  double *v = m->scratch, *back = m->scratch + m->n;
-  if (m->s->gamma == 0 || !om2rt_implicit_probe(m, span, v)) return 0;
-  for (size_t i = 0; i < m->n; i++) back[i] = is_chosen(m, i) ? v[i] - m->s->gamma * m->dx[i] : 0;
-  om2rt_matrix_solve(m->matrix, back);
-  for (size_t i = 0; i < m->n; i++) back[i] -= v[i];
-  return om2rt_implicit_norm(m, back) <= MISFIT * OM2RT_PROBE;
+  return m->s->gamma != 0 && om2rt_matrix_misfit(m->matrix, m->p, span->t0, span->x0, span->dx0,
+                                                 m->s->gamma, m->chosen, m->scratch) <= MISFIT;
 }
 
 int om2rt_implicit_begin(const om2rt_implicit *m, const om2rt_span *span) {

@@ -53,12 +53,6 @@ void om2rt_implicit_linearise(const om2rt_implicit *m, double t, const double *x
 /* Makes the factors fit the Jacobian and `gamma`. A failure is described in the span. */
 om2rt_status om2rt_implicit_factor(const om2rt_implicit *m, double gamma, om2rt_span *span);
 
-/* Moves the chosen states from the start of the span by `v`, which is irregular and about this
- * share of their sizes. Leaves the change of the derivatives in `dx`, and returns whether there is
- * one. */
-#define OM2RT_PROBE 1e-7
-int om2rt_implicit_probe(const om2rt_implicit *m, const om2rt_span *span, double *v);
-
 /* The largest weighted entry, or NaN if there is one. */
 double om2rt_implicit_norm(const om2rt_implicit *m, const double *v);
 

@@ -10,6 +10,7 @@
  */
 #include "fast_states.h"
 #include "implicit.h"
+#include "jacobian.h"
 
 #include <math.h>
 #include <string.h>
@@ -63,14 +64,14 @@ static int looks_unstable(const om2rt_implicit *m, const om2rt_span *span) {
 /* Whether an event has changed the Jacobian by enough to make another state fast. */
 static int has_changed(const om2rt_implicit *m, const om2rt_span *span) {
   const om2rt_sparsity *s = &m->p->sparsity;
-  double *v = m->scratch, *expected = m->scratch + m->n;
-  if (!om2rt_implicit_probe(m, span, v)) return 1;
+  double *v = m->scratch, *change = v + m->n, *expected = change + m->n;
+  if (!om2rt_jacobian_probe(m->p, span->t0, span->x0, span->dx0, NULL, v, change)) return 1;
   memset(expected, 0, m->n * sizeof *expected);
   for (size_t j = 0; j < m->n; j++)
     for (uint32_t k = s->column_start[j]; k < s->column_start[j + 1]; k++)
       expected[s->rows[k]] += m->jacobian[k] * v[j];
   for (size_t i = 0; i < m->n; i++) {
-    const double excess = fabs(m->dx[i] - expected[i]) - CHANGED * fabs(expected[i]);
+    const double excess = fabs(change[i] - expected[i]) - CHANGED * fabs(expected[i]);
     if (excess * m->s->picked_for * m->weight[i] > CHANGED * OM2RT_PROBE) return 1;
   }
   return 0;

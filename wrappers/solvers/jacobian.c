@@ -73,6 +73,21 @@ void om2rt_jacobian(const om2rt_problem *p, double t, const double *x, const dou
   om2rt_jacobian_columns(p, t, x, dx, h, NULL, values, scratch);
 }
 
+int om2rt_jacobian_probe(const om2rt_problem *p, double t, const double *x, const double *dx,
+                         const uint8_t *chosen, double *v, double *change) {
+  for (size_t i = 0; i < p->n; i++) {
+    const double share = 0.5 + (uint32_t)(i * 2654435769u) / 8589934592.0; /* golden ratio */
+    const double size = OM2RT_PROBE * share * (fabs(x[i]) + p->nominal[i]);
+    v[i] = x[i] + (chosen && !chosen[i] ? 0 : dx[i] < 0 ? -size : size);
+  }
+  if (p->derivatives(p->owner, t, v, change) != OM2RT_OK) return 0;
+  for (size_t i = 0; i < p->n; i++) {
+    v[i] -= x[i];
+    change[i] -= dx[i];
+  }
+  return 1;
+}
+
 void om2rt_jacobian_expand(const om2rt_problem *p, const double *values, double diagonal,
                            double factor, double *matrix) {
   const om2rt_sparsity *s = &p->sparsity;

@@ -19,6 +19,13 @@ void om2rt_jacobian(const om2rt_problem *p, double t, const double *x, const dou
 void om2rt_jacobian_columns(const om2rt_problem *p, double t, const double *x, const double *dx,
                             double h, const uint8_t *chosen, double *values, double *scratch);
 
+/* One evaluation to test a Jacobian by. Sets `v` to an irregular move of the chosen states, by
+ * about this share of their sizes, and `change` to that of the derivatives. Returns whether they
+ * had a value. */
+#define OM2RT_PROBE 1e-7
+int om2rt_jacobian_probe(const om2rt_problem *p, double t, const double *x, const double *dx,
+                         const uint8_t *chosen, double *v, double *change);
+
 /* Writes `diagonal * I + factor * df/dx` to a dense matrix (n * n), by column. */
 void om2rt_jacobian_expand(const om2rt_problem *p, const double *values, double diagonal,
                            double factor, double *matrix);

@@ -1,8 +1,10 @@
 #include "matrix.h"
 
+#include "jacobian.h"
 #include "lu.h"
 #include "sparse_lu.h"
 
+#include <math.h>
 #include <string.h>
 
 #define DENSE SIZE_MAX
@@ -109,4 +111,19 @@ void om2rt_matrix_solve(om2rt_matrix *matrix, double *b) {
   for (size_t k = 0; k < matrix->used; k++) d.packed[k] = b[d.states[k]];
   om2rt_lu_solve(&d.lu, d.packed);
   for (size_t k = 0; k < matrix->used; k++) b[d.states[k]] = d.packed[k];
+}
+
+/* The right factors turn v - gamma df/dx v back into v. */
+double om2rt_matrix_misfit(om2rt_matrix *matrix, const om2rt_problem *p, double t, const double *x,
+                           const double *dx, double gamma, const uint8_t *chosen, double *scratch) {
+  double *v = scratch, *back = scratch + p->n, largest = 0;
+  if (!om2rt_jacobian_probe(p, t, x, dx, chosen, v, back)) return INFINITY;
+  for (size_t i = 0; i < p->n; i++) back[i] = chosen && !chosen[i] ? 0 : v[i] - gamma * back[i];
+  om2rt_matrix_solve(matrix, back);
+  for (size_t i = 0; i < p->n; i++) {
+    const double share = v[i] == 0 ? 0 : fabs(back[i] / v[i] - 1);
+    if (isnan(share)) return INFINITY;
+    if (share > largest) largest = share;
+  }
+  return largest;
 }

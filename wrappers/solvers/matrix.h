@@ -28,4 +28,9 @@ ptrdiff_t om2rt_matrix_factor(om2rt_matrix *matrix, const om2rt_problem *p, cons
 /* Replaces `b` by the solution. Its entries for states that were not chosen must be zero. */
 void om2rt_matrix_solve(om2rt_matrix *matrix, double *b);
 
+/* About the share by which a solution with the factors is off at (t, x), where the derivatives are
+ * `dx`, or infinity. It takes one evaluation. `scratch` has room for 2 n numbers. */
+double om2rt_matrix_misfit(om2rt_matrix *matrix, const om2rt_problem *p, double t, const double *x,
+                           const double *dx, double gamma, const uint8_t *chosen, double *scratch);
+
 #endif

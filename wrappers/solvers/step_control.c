@@ -13,7 +13,7 @@
 #define MOST_SHORT_STEPS 5000
 
 void om2rt_error_weights(const om2rt_problem *p, const double *x, double *weight) {
-  const double tolerance = fmax(p->tolerance, 16 * DBL_EPSILON);
+  const double tolerance = om2rt_greater(p->tolerance, 16 * DBL_EPSILON);
   for (size_t i = 0; i < p->n; i++) weight[i] = 1 / (tolerance * (fabs(x[i]) + p->nominal[i]));
 }
 
