@@ -15,7 +15,7 @@ model MotorControl "A DC motor whose speed is held by a sampled PI controller"
 
   output Real w(unit = "rad/s", start = 0, fixed = true) "Speed";
   output Real i(unit = "A", start = 0, fixed = true) "Armature current";
-  discrete output Real v(unit = "V", start = 0, fixed = true) "Armature voltage";
+  discrete Real v(unit = "V", start = 0, fixed = true) "Armature voltage";
 protected
   discrete Real demand(unit = "V", start = 0, fixed = true) "Controller output before the limit";
   discrete Real integral(unit = "V", start = 0, fixed = true) "Integral part of the controller";
