@@ -156,7 +156,9 @@ def _entry(element: ElementTree.Element, states: int) -> Declared:
         role=role,
         key=(type_ + "_parameter" if role == "Par" else type_, index),
         causality=given.get("causality", ""),
-        discrete=type_ != "real" or given.get("variability") == "discrete",
+        discrete=type_ != "real" 
+        or given.get("variability") == "discrete"
+        or given.get("isDiscrete") == "true",
         changeable=given.get("isValueChangeable") == "true",
         protected=given.get("isProtected") == "true" or given.get("hideResult") == "true",
         description=given.get("description", ""),

@@ -59,8 +59,10 @@ class Statements(Expressions):
             t.Declare(self.unit.types.lower(parameter), self.local(parameter.name))
             for parameter in (declarator.args.params if declarator.args else [])
         ]
+        if not parameters or parameters[0].name != "w":
+            parameters.insert(0, t.Declare(t.Type("work", 1), "w"))
         result = self.unit.types.lower(declarator.type)
-        return t.Function(node.decl.name, result, parameters, self.body(node.body))
+        return t.Function(node.decl.name, self.site, result, parameters, self.body(node.body))
 
     def body(self, node: c_ast.Node | None) -> list[t.Stmt]:
         """Lower a statement or the statements of a block."""
@@ -81,6 +83,8 @@ class Statements(Expressions):
             return self._if(node)
         if isinstance(node, c_ast.For | c_ast.While):
             return self._loop(node)
+        if isinstance(node, c_ast.Switch):
+            return self._switch(node)
         if isinstance(node, c_ast.Break | c_ast.Continue):
             return [t.Jump("break" if isinstance(node, c_ast.Break) else "continue")]
         if isinstance(node, c_ast.Goto):
@@ -146,11 +150,27 @@ class Statements(Expressions):
         if isinstance(condition, t.Const):
             chosen = node.iftrue if condition.value else node.iffalse
             return self._statement(chosen) if chosen else []
-        when = not self._is_function and any(map(_only_at_events, t.walk(condition)))
+        when = not self._is_function and t.only_at_events(condition)
         self._in_when += when
         then = self.body(node.iftrue)
         self._in_when -= when
         return [t.If(condition, then, self.body(node.iffalse))]
+
+    def _switch(self, node: c_ast.Switch) -> list[t.Stmt]:
+        """Lower the choice of an element from an array constructor."""
+        subject, chain = self.lower(node.cond), list[t.Stmt]()
+        for case in reversed(node.stmt.block_items):
+            body = self.body(c_ast.Compound(case.stmts))
+            while body and isinstance(body[-1], t.Block):
+                body = body[:-1] + body[-1].body
+            if body[-1:] == [t.Jump("break")]:
+                body.pop()
+            elif chain:
+                raise Unknown("a case that runs on into the next")
+            if isinstance(case, c_ast.Case):
+                body = [t.If(t.Binary("==", subject, self.lower(case.expr)), body, chain)]
+            chain = body
+        return chain
 
     def _power(self, node: c_ast.If) -> t.Stmt | None:
         """Recognise the forty lines with which omc takes odd roots of negative numbers."""
@@ -206,12 +226,6 @@ class Statements(Expressions):
             verdict = "fault"
         watched = verdict != "fault" and not self._is_function and not self._in_when
         return [t.Raise(verdict, watched, site, form, arguments)]
-
-
-def _only_at_events(item: t.Item) -> bool:
-    if isinstance(item, t.Slot):
-        return item.area in ("initial", "terminal", "sample")
-    return isinstance(item, t.Edge)
 
 
 def _assigned_call(node: c_ast.Node | None) -> str:

@@ -110,7 +110,7 @@ class Expressions:
             return t.FunctionName(name)
         if name in _NAMED_NUMBERS:
             return t.Const(_NAMED_NUMBERS[name])
-        if name == "mmc_emptystring":
+        if name in ("mmc_emptystring", "mmc_string_uninitialized"):
             return t.Const("")
         return self._literal(name)
 
@@ -282,6 +282,8 @@ class Expressions:
 
     def _FuncCall(self, node: c_ast.FuncCall) -> t.Expr:
         given = node.args.exprs if node.args else []
+        if isinstance(node.name, c_ast.StructRef) and runtime_calls.knows(c_text(node.name)):
+            return t.Call("runtime", c_text(node.name), [self.lower(a) for a in given])
         if not isinstance(node.name, c_ast.ID):
             return t.IndirectCall(self.lower(node.name), [self.lower(a) for a in given])
         name: str = node.name.name
@@ -299,6 +301,8 @@ class Expressions:
         else:
             raise Unknown(f"a call of {name}")
         arguments = [self.lower(a) for a in given]
+        if kind == "function" and "threadData_t" not in source.functions[name].partition("{")[0]:
+            arguments.insert(0, t.Name("w"))  # Here, even a record's copy can fail.
         if _ARRAY_VIEW.fullmatch(name):
             arguments[1] = self._view(arguments[1], arguments[3:])
         return t.Call(kind, name, arguments)  # type: ignore[arg-type]
@@ -352,6 +356,8 @@ class Expressions:
             return t.Assign(self.lower(given[2].expr), self.lower(given[0]))
         if name == "real_get" and c_text(given[0]).startswith("A$"):
             return self.lower(given[0])
+        if name == "fputs":
+            return t.Call("external", "ModelicaInternal_print", [*operands(0), t.Const("")])
         if name == "handleBaseClock":
             return t.Assign(self.indexed("clock_fired", self.lower(given[2])), t.Const(1))
         return self._history(name, given)

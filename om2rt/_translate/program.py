@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -77,7 +76,9 @@ class Program:
         self.includes = _optional_text(folder / f"{PREFIX}_includes.h")
         self.types = Types(self.source)
         self.counts = self._counts()
-        self._unit = Unit(self.source, self.init, self.types, self.counts, _externals(folder))
+        self.prototypes = _prototypes(folder)
+        externals = frozenset(self.prototypes)
+        self._unit = Unit(self.source, self.init, self.types, self.counts, externals)
         self._steps: dict[str, list[Step]] = {}
         self._functions: dict[str, t.Function] = {}
         self._tables: dict[str, dict[str, c_ast.Node]] = {}
@@ -338,11 +339,11 @@ def _optional_text(path: Path) -> str:
     return path.read_text("utf-8", "replace") if path.exists() else ""
 
 
-def _externals(folder: Path) -> frozenset[str]:
-    try:
-        return frozenset(json.loads(_optional_text(folder / f"{PREFIX}_external_functions.json")))
-    except (ValueError, TypeError) as error:
-        raise damaged("the list of external functions", error) from None
+def _prototypes(folder: Path) -> dict[str, str]:
+    """Return the prototype of each external function, which omc declares or only remarks on."""
+    header = _optional_text(folder / f"{PREFIX}_functions.h")
+    found = re.finditer(r"^(?: \* )?extern ([\w *]+?(\w+)\(.*\));$", header, re.MULTILINE)
+    return {match[2]: match[0] for match in found}
 
 
 def _readable(name: str) -> str:

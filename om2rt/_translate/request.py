@@ -11,6 +11,9 @@ from om2rt._description import Description
 PREFIX = "M"
 OMC_FLAGS = ("--generateDynamicJacobian=none",)
 
+# docs/translator.md says what each does.
+PASSES = ("straighten", "inline", "hoist", "regroup", "sink", "unroll", "differentiate")
+
 
 @dataclass(frozen=True)
 class Request:
@@ -22,6 +25,7 @@ class Request:
     keep: tuple[str, ...] = ()
     # Without it every equation takes the plain path, which the tests compare against.
     optimise: bool = True
+    without: frozenset[str] = frozenset()  # single PASSES to leave out
 
 
 @dataclass

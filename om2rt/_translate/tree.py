@@ -6,6 +6,7 @@ Nothing here refers to omc's data structures: every shared value is a `Slot` of 
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -330,6 +331,7 @@ class Function:
     """A Modelica function, or a helper for records or function arguments."""
 
     name: str
+    site: Site
     result: Type
     parameters: list[Declare]
     body: list[Stmt]
@@ -354,3 +356,24 @@ def walk(*roots: Item) -> Iterator[Item]:
                 stack.append(value)
             elif isinstance(value, list):
                 stack.extend(reversed(value))
+
+
+def only_at_events(condition: Expr) -> bool:
+    """Whether a condition is that of a `when`."""
+    return any(
+        isinstance(item, Edge)
+        or (isinstance(item, Slot) and item.area in ("initial", "terminal", "sample"))
+        for item in walk(condition)
+    )
+
+
+def split_format(form: str) -> list[str]:
+    """Return the text of a `Raise` format and its conversions, in turns."""
+    pieces = re.split(r"(%%|%[-+ #0-9.l]*[a-zA-Z])", form)
+    joined = pieces[:1]
+    for conversion, after in zip(pieces[1::2], pieces[2::2], strict=True):
+        if conversion == "%%":
+            joined[-1] += conversion + after
+        else:
+            joined += [conversion, after]
+    return joined

@@ -18,8 +18,6 @@
 #define OM2RT_INLINE static inline __attribute__((always_inline, unused))
 #define OM2RT_RARELY(condition) __builtin_expect(!!(condition), 0)
 
-#define OM2RT_OBJECT_STATE_SIZE 64
-
 typedef const char *om2rt_string;
 typedef const void *om2rt_box; /* a value passed to or from a function argument */
 
@@ -38,6 +36,14 @@ typedef enum om2rt_phase {
   OM2RT_READING   /* for someone who reads a variable: nothing that lasts may change */
 } om2rt_phase;
 
+typedef union om2rt_spill {
+  double real;
+  om2rt_integer integer;
+  om2rt_boolean boolean;
+  om2rt_string string;
+  void *object;
+} om2rt_spill;
+
 struct om2rt_equations;
 
 struct om2rt_work {
@@ -53,20 +59,19 @@ struct om2rt_work {
 
   jmp_buf *jump;    /* where a throw lands */
   int32_t equation; /* the site of the equation that `jump` belongs to */
-  int32_t depth;    /* of recursive functions */
+  uintptr_t stack;  /* where the stack stood there */
 
   unsigned char *arena;
   size_t arena_size;
   size_t arena_used;
 
-  double *loop_scratch; /* OM2RT_LOOP_SCRATCH of the largest loop; loops never nest */
-  void *spill;          /* values that cross from one part of a long function to the next */
-  void **objects;       /* the external objects */
+  double *loop_scratch;   /* OM2RT_LOOP_SCRATCH of the largest loop; loops never nest */
+  om2rt_spill *spill;     /* values that cross from one part of a long function to the next */
+  void **objects;         /* the external objects */
+  uint64_t *object_marks; /* of the arguments that each was made from */
+  uint64_t next_mark;     /* of the object that is being made */
+  void *spare;            /* for the engine: room for the context, or for the indicators */
 
-  /* While a constructor runs: OM2RT_OBJECT_STATE_SIZE bytes of the context, aligned to 8 and zero
-   * at first, for whatever the new object changes later. They are part of a snapshot, and they
-   * outlive the object when a changed parameter replaces it. */
-  void *object_state;
   /* OM2RT_RANDOM_STATE_SIZE bytes of the context for the impure random generator, if it is used. */
   void *random_state;
 };

@@ -1,0 +1,226 @@
+"""Solves algebraic loops.
+
+A loop's equations are evaluated once, on leaves that stand for its unknowns. Differentiating the
+residuals shows whether it is linear. A linear loop is solved in the graph. Any other becomes a
+callee with a residual function of its own, which gets all that does not depend on the unknowns
+ready-made. Then the solution takes the place of the leaves.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from om2rt._translate import linear
+from om2rt._translate import tree as t
+from om2rt._translate.callee import Callee
+from om2rt._translate.derivative import Gradient, NoDerivative, gradients, substitute
+from om2rt._translate.facts import Facts
+from om2rt._translate.graph import HOLE, LOOP, PARAMETER, SWITCH, Act, Node, ordered
+from om2rt._translate.init_file import Key
+from om2rt._translate.layout import VARIABLES
+from om2rt._translate.refusal import unsupported
+from om2rt._translate.samples import Sampler
+from om2rt._translate.spelling import c_comment, c_constant, c_string
+
+if TYPE_CHECKING:
+    from om2rt._translate.emit import Emitter
+    from om2rt._translate.evaluation import Evaluation
+
+_PARAMETERS = "om2rt_work *w, const void *known, const double *u"
+
+
+@dataclass
+class Loops:
+    """What is kept of a model's loops."""
+
+    sampler: Sampler
+    largest: int = 1
+    memories: dict[t.System, int] = field(default_factory=dict)  # in the area "guess"
+    linear: set[t.System] = field(default_factory=set)  # between events
+    nonlinear: set[t.System] = field(default_factory=set)
+
+
+def solve(evaluation: Evaluation, system: t.System) -> None:
+    """Evaluate a loop."""
+    facts, g, memory = evaluation.facts, evaluation.g, evaluation.memory
+    if evaluation.in_loop:
+        raise unsupported("a loop inside a loop", str(system.site))
+    n, first = len(system.unknowns), len(evaluation.effects)
+    evaluation.loops.largest = max(evaluation.loops.largest, n)
+    keys = [(slot.area, slot.index) for slot in system.unknowns]
+    unknowns = [g.given(f"u[{i}]", "real", LOOP) for i in range(n)]
+
+    memory.begin()
+    for i, leaf in enumerate(unknowns):
+        memory.put(evaluation.slot(("unknown", i)), leaf)
+        memory.put(evaluation.slot(keys[i]), leaf)
+    evaluation.in_loop, evaluation.switches = True, {}
+    evaluation.steps(system.steps)
+    evaluation.in_loop, evaluation.site = False, system.site
+    residuals = [evaluation.get(("residual", i)) for i in range(n)]
+    writes = {
+        cell: value
+        for cell, value in memory.undo().items()
+        if cell.key and cell.key[0] not in ("unknown", "residual") and isinstance(value, Node)
+    }
+
+    try:
+        rows, affine = gradients(g, residuals, unknowns)
+    except NoDerivative:
+        rows, affine = [], False
+    if affine and not evaluation.switches:
+        at_zero = substitute(g, residuals, dict.fromkeys(unknowns, g.zero))
+        quick = evaluation.mode == "continuous" and "unroll" not in facts.without
+        right = [g.neg(at_zero[residual]) for residual in residuals]
+        sampler = evaluation.loops.sampler if quick else None
+        values = linear.solve(g, facts.site(system.site), rows, right, sampler)
+    else:
+        rows = rows if affine or "differentiate" not in facts.without else []
+        faults = [e.node for e in evaluation.effects[first:] if e.kind == "fault"]
+        values = _Iteration(evaluation, system, keys, residuals, rows, faults).call(affine)
+    if evaluation.mode == "continuous":
+        (evaluation.loops.linear if affine else evaluation.loops.nonlinear).add(system)
+
+    leaves = [*unknowns, *(held for held, _ in evaluation.switches.values())]
+    effects = evaluation.effects[first:]
+    roots = [*writes.values(), *(node for e in effects for node in (e.node, *e.owners))]
+    roots += [e.violated for e in effects if e.violated]
+    watched = evaluation.events.nodes() if evaluation.mode == "continuous" else []
+    solved = substitute(g, [*roots, *watched], dict(zip(leaves, values, strict=True)))
+    if watched:
+        evaluation.events.replace(solved)
+    for cell, value in writes.items():
+        assert cell.key
+        memory.put(cell, evaluation.settled(cell.key, solved[value]))
+    for effect in effects:
+        effect.node, effect.owners = solved[effect.node], [solved[o] for o in effect.owners]
+        effect.violated = effect.violated and solved[effect.violated]
+    evaluation.effects[first:] = [effect for effect in effects if effect.node is not g.nothing]
+    evaluation.switches = {}
+
+
+class _Iteration:
+    """The callee that solves one loop by iteration."""
+
+    def __init__(
+        self,
+        evaluation: Evaluation,
+        system: t.System,
+        keys: list[Key],
+        residuals: list[Node],
+        rows: list[Gradient],
+        faults: list[Node],
+    ) -> None:
+        self._evaluation = evaluation
+        self._facts: Facts = evaluation.facts
+        self._system = system
+        self._keys = keys
+        self._has_jacobian = bool(rows)
+        self._name = self._facts.serial("loop")
+        g, n = evaluation.g, len(keys)
+        wanted = ((g.given("jacobian", "boolean", LOOP), True),)
+        self._roots = [fault for fault in faults if fault.rate == LOOP]
+        self._roots += [g.guarded(Act(f"r[{i}] = {HOLE};"), (), [r]) for i, r in enumerate(residuals)]
+        if rows:
+            self._roots.append(g.guarded(Act(f"om2rt_clear(jacobian, {n * n});"), wanted))
+        for i, row in enumerate(rows):
+            acts = ((Act(f"jacobian[{i * n + j}] = {HOLE};"), entry) for j, entry in row.items())
+            self._roots += [g.guarded(act, wanted, [entry]) for act, entry in acts]
+        self._switches = [
+            g.guarded(Act(f"live[{i}] = {HOLE};"), (), [live])
+            for i, (_, live) in enumerate(evaluation.switches.values())
+        ]
+        order = ordered([*self._roots, *self._switches], self._is_known)
+        self._known = [node for node in order if self._is_known(node) and node.op != "const"]
+        self._cost = 30 + 2 * len(order) + n**3
+        self._inner = [node.value[0] for node in order if node.op == "call"]
+
+    @staticmethod
+    def _is_known(node: Node) -> bool:
+        return node.rate < SWITCH and node.type != "void"
+
+    def _scales(self) -> list[Node]:
+        defaults = {"nominal": 1.0, "min": -math.inf, "max": math.inf}
+        return [
+            self._facts.load((f"{area}_{attribute}", index))
+            if area.startswith("real")
+            else self._facts.g.const(default)
+            for attribute, default in defaults.items()
+            for area, index in self._keys
+        ]
+
+    def call(self, affine: bool) -> list[Node]:
+        """Return the unknowns, and then the relations that were held still."""
+        evaluation, facts, name = self._evaluation, self._facts, self._name
+        g, n, count = facts.g, len(self._keys), len(self._switches)
+        inputs = {f"known_{i}": node for i, node in enumerate(self._known)}
+        members = [f"{t.C_TYPES[node.type]} {member}" for member, node in inputs.items()]
+        members.append(f"double u[{n}]")
+        scales = self._scales()
+        if all(node.op == "const" for node in scales):
+            listed = ", ".join(c_constant(node.value) for node in scales)
+            start = f"  static const double scales[] = {{{listed}}};\n"
+        else:
+            members.append(f"double scales[{3 * n}]")
+            inputs |= {f"scales[{i}]": node for i, node in enumerate(scales)}
+            start = "  const double *scales = io->scales;\n"
+        starting = evaluation.mode in ("bind", "initial")
+        guess = "NULL"
+        if starting or self._keys[0][0] not in VARIABLES:
+            inputs |= {f"u[{i}]": evaluation.get(key) for i, key in enumerate(self._keys)}
+        elif not affine:
+            memories = evaluation.loops.memories
+            if self._system not in memories:
+                memories[self._system] = facts.layout.take("guess", n * n + 2 * n + 4)
+            guess = f"&c->guess[{memories[self._system]}]"
+        arguments = f"w, &{name}, io, scales, {guess}, io->u"
+        if count:
+            members += [f"om2rt_boolean held[{count}], live[{count}]"]
+            inputs |= {f"held[{i}]": facts.load(key) for i, key in enumerate(evaluation.switches)}
+            switches = f"{name}_switches, {count}, io->held, io->live, {int(affine)}"
+            solver = f"om2rt_solve_mixed({arguments}, {switches})"
+        elif evaluation.mode == "continuous" and guess != "NULL":
+            solver = f"om2rt_solve_again({arguments})"
+        else:
+            solver = f"om2rt_solve_anyhow({arguments})"
+        head = f"om2rt_status {name}_solve(om2rt_work *w, struct {name} *io)"
+        body = f"{head} {{\n  context *const c = w->context;\n{start}  return {solver};\n}}\n"
+        callee = Callee(
+            f"struct {name} io;",
+            f"{name}_solve(w, &io)",
+            list(inputs),
+            [*(f"u[{i}]" for i in range(n)), *(f"held[{i}]" for i in range(count))],
+            name,
+            f"struct {name} {{ {'; '.join(members)}; }};\n{head};",
+            lambda emitter: self._define(emitter) + body,
+            frozenset().union(*(inner.reads for inner in self._inner)),
+            frozenset().union(*(inner.externals for inner in self._inner)),
+            self._cost + 3 * sum(inner.cost for inner in self._inner),
+            iterates=True,
+        )
+        # What the residual reads by itself, such as a delay, can change at any time.
+        hidden = [node.value[-1] for node in ordered(self._roots, self._is_known) if _reads(node)]
+        call = g.guarded(callee, (), list(inputs.values()), max([PARAMETER, *hidden]))
+        return [g.result(call, i, "real" if i < n else "boolean") for i in range(n + count)]
+
+    def _define(self, emitter: Emitter) -> str:
+        name, facts = self._name, self._facts
+        leaves = {node: f"k->known_{i}" for i, node in enumerate(self._known)}
+        start = f"const struct {name} *const k = known;"
+        text = c_comment(self._system.site.subject) + "\n"
+        parameters = f"{_PARAMETERS}, double *restrict r, double *restrict jacobian"
+        text += emitter.local(f"{name}_residual", parameters, start, self._roots, leaves)
+        if self._switches:
+            parameters = f"{_PARAMETERS}, om2rt_boolean *live"
+            text += emitter.local(f"{name}_switches", parameters, start, self._switches, leaves)
+        names = ", ".join(c_string(facts.variable_site(key).subject) for key in self._keys)
+        fields = [len(self._keys), f"{name}_residual", int(self._has_jacobian)]
+        fields += [facts.site(self._system.site), f"{name}_names"]
+        text += f"static const char *const {name}_names[] = {{{names}}};\n"
+        return text + f"static const om2rt_loop {name} = {{{', '.join(map(str, fields))}}};\n"
+
+
+def _reads(node: Node) -> bool:
+    return node.op in ("call", "text") and node.rate >= SWITCH

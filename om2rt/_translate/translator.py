@@ -1,0 +1,119 @@
+"""From omc's output to the C of a module. docs/translator.md walks through the stages."""
+
+from __future__ import annotations
+
+import gc
+import hashlib
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from om2rt._description import Description, Stage
+from om2rt._translate import describe, structure
+from om2rt._translate.blocks import Blocks
+from om2rt._translate.builtin_externals import BUILTIN, EFFECTS, STATELESS
+from om2rt._translate.evaluation import Shared
+from om2rt._translate.events import Events
+from om2rt._translate.facts import Facts
+from om2rt._translate.frame import Frame
+from om2rt._translate.graph import loaded, ordered
+from om2rt._translate.init_file import Key
+from om2rt._translate.layout import VARIABLES
+from om2rt._translate.loops import Loops
+from om2rt._translate.program import Program
+from om2rt._translate.refusal import unsupported
+from om2rt._translate.request import PASSES, Request, Translation
+from om2rt._translate.running import Running
+from om2rt._translate.samples import Sampler
+from om2rt._translate.start import Start
+
+_DEEPEST = 50_000  # Python's frames; a sum of n terms takes about 3 n
+
+
+def translate(request: Request) -> Translation:
+    """Translate the model that omc has generated."""
+    with _room():
+        try:
+            return _translate(request)
+        except RecursionError:
+            raise unsupported("an expression that is nested too deeply", "the model") from None
+
+
+@contextmanager
+def _room() -> Iterator[None]:
+    """Millions of small objects stay alive to the end, so collecting would only cost time."""
+    limit, collecting = sys.getrecursionlimit(), gc.isenabled()
+    sys.setrecursionlimit(max(limit, _DEEPEST))
+    gc.disable()
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+        if collecting:
+            gc.enable()
+
+
+def _translate(request: Request) -> Translation:
+    program = Program(request.folder, request.compiler)
+    init = program.init
+    facts = Facts(program, request.without if request.optimise else frozenset(PASSES))
+    shared = Shared(facts, Events(facts), Blocks(), Loops(Sampler(facts)))
+    variables = describe.listed(init)
+    shown = {describe.storage_key(init, v) for v in variables}
+    outputs = {describe.storage_key(init, v) for v in variables if v.causality == "output"}
+
+    start = Start(shared, request.freeze, request.keep)
+    running = Running(shared, shown, outputs)
+
+    # Which start values and parameters matter, and to what.
+    in_run = loaded(node for roots in running.routines.values() for node in roots)
+    in_start = start.consumed()
+    solved = {key for piece in start.initial for key in piece.writes}
+    starts = {
+        key
+        for key, declared in init.stored.items()
+        if key[0] in VARIABLES and key not in facts.inputs and key not in facts.bound
+        if declared.changeable and (key[0] + "_start", key[1]) not in start.bound
+        if key not in solved or any((key[0] + s, key[1]) in in_start for s in ("", "_pre", "_start"))
+    }
+    seeded = starts | {(area[:-6], i) for area, i in start.bound if area.endswith("_start")}
+    seeded = {key for key in seeded if key[0] in VARIABLES} - facts.bound
+    seeded -= facts.inputs & facts.discrete
+    in_start |= {(area + "_start", index) for area, index in seeded}
+    early = start.sources(in_start) - start.sources(in_run)
+
+    frame = Frame(shared, start, running, seeded, in_run | in_start)
+    stages: dict[Key, Stage] = {key: "variables" for key in running.computed}
+    stages |= dict.fromkeys([*(outputs & running.computed), ("now", 0)], "outputs")
+    describer = describe.Describer(facts, start, stages, starts, early)
+    described = tuple(map(describer.variable, variables))
+    digest = hashlib.sha256(repr([(v.name, v._storage) for v in described]).encode())
+    digest.update(frame.identity().encode(errors="replace"))
+    fingerprint = digest.hexdigest()[:32]
+
+    called = frame.emitter.externals - BUILTIN.keys()
+    calls = [node.value[0] for node in ordered(running.routines["step"]) if node.op == "call"]
+    counts = {
+        "event indicators": len(running.indicators),
+        "time events": len(running.timers) + program.counts["sample"],
+        "linear loops": len(shared.loops.linear),
+        "nonlinear loops": len(shared.loops.nonlinear),
+        "delays": program.counts["delay"] + program.counts["transport"],
+        "clocks": len(program.sub_clocks),
+        "dynamic state sets": len(running.state_sets),
+        "external objects": program.counts["object"],
+    }
+    description = Description(
+        init.name,
+        fingerprint,
+        described,
+        init.description,
+        init.experiment,
+        request.freeze,
+        init.generator,
+        counts,
+        foreign_state=tuple(sorted(called - STATELESS - EFFECTS)),
+        external_functions=tuple(sorted(called.intersection(n for c in calls for n in c.externals))),
+        costs=structure.costs(facts, running.derivatives),
+    )
+    return frame.translation(description)
