@@ -103,3 +103,9 @@ def build_text(source_file):
     from om2rt._simulation.model import open_model
 
     return lambda text, name=None, **options: open_model(source_file(text), name, **options)
+
+
+@pytest.fixture(scope="session")
+def tool_prefixes():
+    """Return `tool_prefix`, for the fixtures of other folders."""
+    return tool_prefix

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from om2rt._analysis.advice import Adviser, Trial
 from om2rt._analysis.modes import Complexes, Spectrum
@@ -38,7 +39,9 @@ def plot_advice(path: StrPath, adviser: Adviser) -> None:
         _draw_times(cost, trials)
 
 
-def _draw_regions(axes: Axes, x: Floats, y: Floats, z: Complexes, solvers: Sequence[str]) -> None:
+def _draw_regions(
+    axes: Axes, x: Floats, y: Floats, z: NDArray[Any], solvers: Sequence[str]
+) -> None:
     for index, solver in enumerate(solvers):
         factors, colour = growth(SOLVERS[solver], z.ravel()).reshape(z.shape), f"C{index}"
         axes.contourf(x, y, factors, [0, 1 + 1e-9], colors=[colour], alpha=0.05)
@@ -48,7 +51,7 @@ def _draw_regions(axes: Axes, x: Floats, y: Floats, z: Complexes, solvers: Seque
 
 def _draw_near(axes: Axes, z: Complexes, solvers: Sequence[str]) -> None:
     x, y = np.meshgrid(np.linspace(-4, 1, 126), np.linspace(-3.2, 3.2, 129))
-    _draw_regions(axes, x, y, (x + 1j * y).astype(np.complex128), solvers)
+    _draw_regions(axes, x, y, x + 1j * y, solvers)
     both = np.concatenate([z, z.conj()])
     axes.scatter(both.real, both.imag, label="modes", **_DOTS)
     outside = bool(((z.real < -4) | (z.real > 1) | (z.imag > 3.2)).any())

@@ -177,7 +177,7 @@ def add_solver_options(parser: Parser) -> None:
     for option, least, meaning in (
         ("--max-events", 0, "the state events that are located in a step"),
         ("--max-event-iterations", 1, "the passes over the discrete equations in an event"),
-        ("--max-newton-iterations", 1, "the iterations of implicit-euler and mixed"),
+        ("--max-newton-iterations", 1, "the iterations of an implicit fixed-step solver"),
     ):
         add(option, metavar="N", type=count_type(option, least, 10**9), help=meaning)
     steps = count_type("--jacobian-every, unless it is `once`,", 1, 10**9)
