@@ -34,6 +34,7 @@ Kind = Literal["fault", "effect", "watched"]
 # In statements executed: for an equation, for a function that can be called instead, and for one
 # that cannot or whose arguments are constants.
 _FUEL, _SMALL_FUNCTION, _LARGE_FUNCTION = 200_000, 300, 10_000
+_MOST_SPENT = 40_000  # on one call and all below it, whether they are inlined in the end or not
 _DEEPEST = 24  # calls within calls
 
 
@@ -76,7 +77,8 @@ class Evaluation(Executor):
         self.in_loop = False
         self.defined: set[Key] = set()  # in the context, by an earlier step of a start routine
         self.watch_asserts = True
-        self._depth = 0
+        self._calls: list[str] = []  # that are being inlined
+        self._spent = 0
 
     def slot(self, key: Key) -> Cell:
         cell = self.cells.get(key)
@@ -185,7 +187,7 @@ class Evaluation(Executor):
     def _fault(
         self, guard: tuple[tuple[Node, bool], ...], site: t.Site, text: Text, owner: Node | None
     ) -> None:
-        if site != self.site and self._depth:
+        if site != self.site and self._calls:
             site = t.Site(f"{site.subject}, for {self.site.subject}", site.file, site.line)
         call = f"return om2rt_fault(w, {self.facts.site(site)}, {message_arguments(text.format)});"
         self.note(self.g.guarded(Act(call), guard, text.values), "fault", owner)
@@ -198,7 +200,7 @@ class Evaluation(Executor):
         act = Act(facts.announcement(statement, message.format, watched))
         node = g.guarded(act, self.guard, message.values)
         if not watched:
-            return self.note(node, "fault" if self._depth else "effect")
+            return self.note(node, "fault" if self._calls else "effect")
         violated = g.all_of(self.guard)
         if statement.verdict == "warn" and violated.rate > DISCRETE:
             warned = facts.load(facts.flag(statement.site, message.format))
@@ -289,7 +291,8 @@ class Evaluation(Executor):
         fixed = [a if isinstance(a, Node) and a.op == "const" else None for a in arguments]
         attempt = (call.name, constant, *fixed)
         wanted = is_helper or "inline" not in self.facts.without
-        if wanted and attempt not in self.blocks.not_inlined and self._depth < _DEEPEST:
+        wanted &= len(self._calls) < _DEEPEST and (constant or call.name not in self._calls)
+        if wanted and attempt not in self.blocks.not_inlined:
             budget = _SMALL_FUNCTION if can_call and not constant else _LARGE_FUNCTION
             try:
                 return self._inline(function, arguments, budget)
@@ -308,8 +311,11 @@ class Evaluation(Executor):
 
     def _inline(self, function: t.Function, arguments: list[Value], budget: int) -> Value:
         memory, scope, fuel, first = self.memory, self.scope, self.fuel, len(self.effects)
-        self.fuel = budget
-        self._depth += 1
+        self._spent = self._spent if self._calls else 0
+        if self._spent > _MOST_SPENT:
+            raise Opaque
+        self.fuel, before = budget, self._spent
+        self._calls.append(function.name)
         memory.begin()
         try:
             self.scope = {"return": self.declare(function.result)}
@@ -326,7 +332,8 @@ class Evaluation(Executor):
             raise
         finally:
             used, self.fuel, self.scope = budget - self.fuel, fuel, scope
-            self._depth -= 1
+            self._spent = max(self._spent, before + used) + 5
+            self._calls.pop()
         memory.redo(memory.undo())
         # What has folded to a constant, or will leave the step, costs the caller nothing.
         self.fuel -= 0 if isinstance(result, Node) and result.rate <= PARAMETER else used

@@ -236,7 +236,9 @@ class Expressions:
             clock = (self._counter("baseClockIndex"), self._counter("subClockIndex"))
             area = "tick_count" if path.endswith("count") else "tick_interval"
             return t.Slot(area, self.unit.sub_clocks[clock])
-        if found := re.fullmatch(r".*baseClocks\[base_idx\]\.(interval|\w+Counter|resolution)", path):
+        if path == _INFO + "discreteCall":
+            return t.Const(1)  # It only guards a `when`, whose edge says the same.
+        if found := re.fullmatch(r".*baseClocks\[\w+\]\.(interval|\w+Counter|resolution)", path):
             area = {"intervalCounter": "counter"}.get(found[1], found[1])
             return t.Slot("clock_" + area, self._counter("base_idx"))
         if found := re.fullmatch(r"data->modelData->samplesInfo\[i\]\.(start|interval)", path):

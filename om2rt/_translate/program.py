@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -290,8 +290,10 @@ class Program:
             rows.append((row, fields))
             for sub in range(integer(fields["nSubClocks"])):
                 self._unit.sub_clocks[base, sub] = len(self._unit.sub_clocks)
-        for base, (_, fields) in enumerate(rows):
+        for base, (row, fields) in enumerate(rows):
             on_event = bool(integer(fields["isEventClock"]))
+            with suppress(KeyError):  # That of a rational clock follows in a statement.
+                fields["interval"] = self._entry("function_initSynchronous", row)("interval")
             self.clocks.append(Clock(on_event, [self._interval(base, fields, on_event)]))
         for base, sub in self._unit.sub_clocks:
             entry = self._entry("function_initSynchronous", rows[base][0])
@@ -305,8 +307,8 @@ class Program:
         lowering = Statements(self._unit, site)
         lowering.constants["base_idx"] = t.Const(base)
         first = fields["stats"].init.exprs[0] if on_event else fields["interval"]
-        given = {"interval": first, "resolution": fields["resolution"]}
-        given["counter"] = fields["intervalCounter"]
+        given = {"resolution": fields["resolution"], "counter": fields["intervalCounter"]}
+        given["interval"] = first
         body: list[t.Stmt] = [
             t.Do(t.Assign(t.Slot("clock_" + name, base), lowering.lower(value)))
             for name, value in given.items()
