@@ -134,6 +134,7 @@ def open_model(
     freeze: bool = False,
     keep: Sequence[str] = (),
     optimise: bool = True,
+    without: Sequence[str] = (),
     progress: Callable[[str], None] | None = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> Model:
@@ -165,6 +166,7 @@ def open_model(
                 freeze=freeze,
                 keep=[keep] if isinstance(keep, str) else keep,
                 optimise=optimise,
+                without=without,
                 progress=progress,
             )
         )
