@@ -35,15 +35,18 @@ def build_module(
     parameters: Mapping[str, object] | None = None,
     freeze: bool = False,
     keep: Iterable[str] = (),
+    without: Iterable[str] = (),
     optimise: bool = True,
     progress: Progress | None = None,
 ) -> Path:
     """Return the folder of a module: `output`, or else one in the cache, which must not be changed.
 
     `model` is a file, a package's folder or the name of a class in a library; `name` picks a class
-    in it. `progress` gets a line for each stage, and omc's warnings.
+    in it. `without` names passes of the optimiser to leave out, and `optimise=False` leaves out
+    all. `progress` gets a line for each stage, and omc's warnings.
     """
-    options = Options.of(parameters=parameters, freeze=freeze, keep=keep, optimise=optimise)
+    without = without if optimise else "all"
+    options = Options.of(parameters=parameters, freeze=freeze, keep=keep, without=without)
     with Builder(libraries, progress) as builder:
         return builder.build(model, name, options, output)
 

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from om2rt._errors import Error
+from om2rt._errors import Error, nearest
 
 Scalar = bool | int | float | str
 Value = Scalar | list["Value"]
@@ -22,7 +22,7 @@ class Options:
     parameters: dict[str, Value] = field(default_factory=dict)  # applied as modifiers
     freeze: bool = False
     keep: tuple[str, ...] = ()
-    optimise: bool = True
+    without: tuple[str, ...] = ()  # passes of the optimiser
 
     @staticmethod
     def of(
@@ -30,7 +30,7 @@ class Options:
         parameters: Mapping[str, object] | None = None,
         freeze: bool = False,
         keep: Iterable[str] = (),
-        optimise: bool = True,
+        without: Iterable[str] = (),
     ) -> Options:
         """Take options as users give them, with NumPy's values or a lone pattern."""
         if not isinstance(parameters, Mapping | None):
@@ -39,8 +39,23 @@ class Options:
             {str(name): _plain(name, value, 0) for name, value in (parameters or {}).items()},
             bool(freeze),
             (keep,) if isinstance(keep, str) else tuple(keep),
-            bool(optimise),
+            passes(without),
         )
+
+
+def passes(names: Iterable[str]) -> tuple[str, ...]:
+    """Return the optimiser's passes that are named, in its order. "all" names every one."""
+    given = {names} if isinstance(names, str) else set(names)
+    if not given:
+        return ()
+    from om2rt._translate.request import PASSES
+
+    for name in sorted(given - {"all", *PASSES}):
+        raise Error(
+            f"There is no pass {name}.{nearest(name, PASSES)} "
+            f"The passes are {', '.join(PASSES)}, or all."
+        )
+    return tuple(name for name in PASSES if name in given or "all" in given)
 
 
 def _plain(name: str, value: object, depth: int) -> Value:

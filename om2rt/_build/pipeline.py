@@ -49,7 +49,8 @@ def make_module(
     copy_resources(generated, module, roots, inputs)
 
     progress(f"Optimising {name}")
-    request = Request(generated, find_compiler(), options.freeze, options.keep, options.optimise)
+    without = frozenset(options.without)
+    request = Request(generated, find_compiler(), options.freeze, options.keep, without=without)
     try:
         translation = translate(request)
     except Error as error:

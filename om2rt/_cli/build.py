@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import argparse
 import shlex
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from om2rt._build.builder import build_module
+from om2rt._build.options import passes
 from om2rt._cli.arguments import Parser, UsageError, add_model, add_set
 from om2rt._cli.console import Console
 from om2rt._cli.info import headline
-from om2rt._cli.models import is_module, open_and_set, open_with
+from om2rt._cli.models import is_module, open_and_set
 from om2rt._cli.values import is_literal
 from om2rt._errors import Error
-
-if TYPE_CHECKING:
-    from om2rt import Model
+from om2rt._simulation.model import Model, load
+from om2rt._translate.request import PASSES
 
 
 def add_arguments(parser: Parser) -> None:
@@ -33,6 +34,22 @@ def add_arguments(parser: Parser) -> None:
         default=[],
         help="parameters that stay tunable under --freeze; may be repeated",
     )
+    parser.add_argument(
+        "--without",
+        metavar="PASS",
+        type=_pass,
+        action="append",
+        default=[],
+        help=f"leave out a pass of the optimiser: {', '.join(PASSES)}, or all; may be repeated",
+    )
+
+
+def _pass(name: str) -> str:
+    try:
+        passes(name)
+    except Error as error:
+        raise UsageError(str(error)) from None
+    return name
 
 
 def run(arguments: argparse.Namespace, console: Console) -> bool:
@@ -52,11 +69,15 @@ def _build(arguments: argparse.Namespace, console: Console) -> Model:
         # Only a built model tells the units of the values.
         opened = open_and_set(arguments, console)
         parameters = opened.built_in | {s.name: s.value for s in opened.settings}
-    return open_with(
-        arguments,
-        console,
+    folder = build_module(
+        arguments.model,
+        arguments.name,
         output=arguments.output,
+        libraries=arguments.libraries,
         parameters=parameters,
         freeze=arguments.freeze,
         keep=arguments.keep,
+        without=arguments.without,
+        progress=console.build_progress,
     )
+    return load(folder)
