@@ -19,7 +19,7 @@ function(om2rt_compile_module)
   if(OM2RT_NATIVE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|aarch64")
     set(native -march=native)
   endif()
-  set_source_files_properties(${arg_HOT} PROPERTIES COMPILE_OPTIONS "-O2;${native}")
+  set_source_files_properties(${arg_HOT} PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast;${native}")
   set_source_files_properties(${arg_WARM} PROPERTIES COMPILE_OPTIONS "-O1;${native}")
   set_source_files_properties(${arg_COLD} PROPERTIES COMPILE_OPTIONS -O0)
 
@@ -37,8 +37,7 @@ function(om2rt_compile_module)
 
   foreach(target IN LISTS targets)
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    # No option here changes a value or hides a NaN, and results do not depend on whether the
-    # processor fuses multiply and add.
+    # No option here hides a NaN. Only the hot code fuses multiply and add, which changes roundings.
     target_compile_options(${target} PRIVATE -std=gnu11 -pipe -fvisibility=hidden
       -ffp-contract=off -fwrapv -fno-math-errno -fno-trapping-math
       -ffunction-sections -fdata-sections)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 
 from om2rt._translate import functions
@@ -115,8 +116,9 @@ class _Function:
         self._facts = facts = emitter.facts
         self._leaves = leaves
         roots = [root for root in roots if root is not facts.g.nothing]
+        self._named = ChainMap(facts.names, facts.labels)
         sink = "sink" not in facts.without
-        self._plan: Schedule = schedule(roots, leaves.__contains__, facts.names, sink)
+        self._plan: Schedule = schedule(roots, leaves.__contains__, self._named, sink)
         self._limit = limit
         self._part = 0
         self._locals: dict[Node, tuple[str, int]] = {}  # the name, and the part that has it
@@ -164,7 +166,7 @@ class _Function:
         return [*declared, *lines, *("  " * depth + "}" for depth in range(len(inside), 0, -1))]
 
     def _name(self, node: Node) -> str:
-        key = self._facts.names.get(node)
+        key = self._named.get(node)
         stem = c_name(self._facts.init.stored[key].name)[-40:] if key else ""
         name = f"{stem if stem[:1].isalpha() else 'v' + stem}_{len(self._locals)}_"
         self._locals[node] = (name, self._part)

@@ -23,11 +23,12 @@ class Facts:
         self.program = program
         self.init = program.init
         self.without = without
-        self.g = Graph(regroup="regroup" not in without)
+        self.g = Graph()
         self.layout = Layout()
         self.sites: dict[t.Site, int] = {}
         self.names: dict[Node, Key] = {}  # the variable that a node was first stored in
         self.origins: dict[Node, t.Site] = {}  # and the equation that did so
+        self.labels: dict[Node, Key] = {}  # the names of nodes that a later pass made
         self.known: dict[Key, Node] = {}  # slots whose value is a constant
         self.bound: set[Key] = set()  # variables that depend only on parameters
         self.inputs = {key for key, v in self.init.stored.items() if _is_input(v.causality, key)}

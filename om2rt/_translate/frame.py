@@ -22,6 +22,7 @@ from om2rt._translate.hoist import Hoister
 from om2rt._translate.init_file import Key
 from om2rt._translate.layout import VARIABLES, slot_text, type_of
 from om2rt._translate.print_tree import function_name
+from om2rt._translate.regroup import regroup
 from om2rt._translate.request import Translation
 from om2rt._translate.running import Running
 from om2rt._translate.spelling import c_comment, c_constant, c_string
@@ -72,7 +73,7 @@ class Frame:
     def _emit_running(self) -> str:
         emitter, hoister = self.emitter, Hoister(self._facts)
         routines = dict(self._running.routines)
-        roots = routines.pop("step")
+        roots = regroup(self._facts, routines.pop("step"), DISCRETE)
         parameters = f"{ROUTINE}, double *restrict dx, double *restrict g"
         step = emitter.local("evaluate", parameters, "", roots, hoister.leaves(roots, DISCRETE))
 
@@ -195,6 +196,11 @@ class Frame:
                 "compared": compared,
                 "copied": self._spans((running.kept - running.compared) | ignored),
             },
+            "discrete": [
+                (*self._spans([key]), init.stored[key].name)
+                for key in sorted(running.compared)
+                if not init.stored[key].name.startswith("$")
+            ],
             "defaults": defaults,
             "suspects": [(site, layout.offset(key)) for site, key in self._suspects if key in shown],
             "sparsity": structure.sparsity(running.derivatives),

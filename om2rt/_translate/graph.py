@@ -65,9 +65,8 @@ _EVEN, _ODD = ("cos", "cosh", "fabs"), ("sin", "tan", "atan", "asin", "sinh", "t
 class Graph:
     """Makes nodes. Operands of one operation have one type, unless it says otherwise."""
 
-    def __init__(self, *, regroup: bool = True) -> None:
+    def __init__(self) -> None:
         self._nodes: dict[Hashable, Node] = {}
-        self._regroup = regroup
         self.zero, self.one = self.const(0.0), self.const(1.0)
         self.true, self.false = self.const(True), self.const(False)
         self.nothing = self.make("const", "void", (), None)  # an effect that never happens
@@ -269,8 +268,11 @@ class Graph:
             exponent = args[1].value
             if exponent in range(-16, 17):
                 return self.whole_power(first, int(exponent))
-            if exponent == 0.5:
-                return self.maths("sqrt", first)
+            if 0 < exponent < 4 and 4 * exponent % 1 == 0:
+                root = self.maths("sqrt", first)
+                quarters = self.whole_power(self.maths("sqrt", root), int(4 * exponent) % 2)
+                halves = self.mul(self.whole_power(root, int(2 * exponent) % 2), quarters)
+                return self.mul(self.whole_power(first, int(exponent)), halves)
         return self.make("maths", function.result, args, name)
 
     def whole_power(self, base: Node, exponent: int) -> Node:

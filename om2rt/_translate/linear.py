@@ -24,16 +24,12 @@ def solve(
 ) -> list[Node]:
     """Return x with `rows` times x equal to `right`. Without samples it is done the careful way."""
     n = len(rows)
-    quick = None
-    if n <= 2:
-        quick = _by_determinant(g, rows, right) if samples or n == 1 else None
-    elif samples:
-        rate = max((entry.rate for row in rows for entry in row.values()), default=0)
-        dense = 4 * sum(map(len, rows)) > n * n or n <= 8
-        if rate <= DISCRETE < max(entry.rate for entry in right) and n <= _INVERTED and dense:
-            quick = _by_inverse(g, rows, right)
-        else:
-            quick = _Elimination(g, rows, right, samples).solve()
+    rate = max((entry.rate for row in rows for entry in row.values()), default=0)
+    dense = 2 < n <= _INVERTED and (4 * sum(map(len, rows)) > n * n or n <= 8)
+    if samples and dense and rate <= DISCRETE < max(entry.rate for entry in right):
+        quick: tuple[Node, list[Node]] | None = _by_inverse(g, rows, right)
+    else:
+        quick = unrolled(g, rows, right, samples)
     sound, values = quick or (g.false, [g.zero] * n)
     entries, pattern = _entries(rows)
     careful = Callee(
@@ -46,6 +42,15 @@ def solve(
     rare = g.text("OM2RT_RARELY(\0)", "boolean", g.not_(sound)) if sound.args else g.not_(sound)
     call = g.guarded(careful, ((rare, True),), [*entries, *right])
     return [g.select(rare, g.result(call, i, "real"), value) for i, value in enumerate(values)]
+
+
+def unrolled(
+    g: Graph, rows: list[Gradient], right: list[Node], samples: Samples | None
+) -> tuple[Node, list[Node]] | None:
+    """Return whether a solution with fixed pivots is sound, and that solution, if there is one."""
+    if len(rows) <= 2:
+        return _by_determinant(g, rows, right) if samples or len(rows) == 1 else None
+    return _Elimination(g, rows, right, samples).solve() if samples else None
 
 
 def _entries(rows: list[Gradient]) -> tuple[list[Node], str]:

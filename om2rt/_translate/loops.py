@@ -17,11 +17,12 @@ from om2rt._translate import tree as t
 from om2rt._translate.callee import Callee
 from om2rt._translate.derivative import Gradient, NoDerivative, gradients, substitute
 from om2rt._translate.facts import Facts
-from om2rt._translate.graph import HOLE, LOOP, PARAMETER, SWITCH, Act, Node, ordered
+from om2rt._translate.graph import HOLE, LOOP, PARAMETER, STATE, SWITCH, Act, Node, ordered
 from om2rt._translate.init_file import Key
 from om2rt._translate.layout import VARIABLES
 from om2rt._translate.refusal import unsupported
-from om2rt._translate.samples import Sampler
+from om2rt._translate.regroup import regroup
+from om2rt._translate.samples import Implicit, Sampler
 from om2rt._translate.spelling import c_comment, c_constant, c_string
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from om2rt._translate.evaluation import Evaluation
 
 _PARAMETERS = "om2rt_work *w, const void *known, const double *u"
+_LARGEST_UNROLLED = 48  # OM2RT_LOOP_UNROLLED
 
 
 @dataclass
@@ -79,7 +81,10 @@ def solve(evaluation: Evaluation, system: t.System) -> None:
     else:
         rows = rows if affine or "differentiate" not in facts.without else []
         faults = [e.node for e in evaluation.effects[first:] if e.kind == "fault"]
-        values = _Iteration(evaluation, system, keys, residuals, rows, faults).call(affine)
+        loop = Implicit(keys, unknowns, residuals, rows)
+        values = _Iteration(evaluation, system, loop, faults).call(affine)
+        if rows and evaluation.mode == "continuous":
+            evaluation.loops.sampler.solutions |= {values[i]: (loop, i) for i in range(n)}
     if evaluation.mode == "continuous":
         (evaluation.loops.linear if affine else evaluation.loops.nonlinear).add(system)
 
@@ -105,14 +110,9 @@ class _Iteration:
     """The callee that solves one loop by iteration."""
 
     def __init__(
-        self,
-        evaluation: Evaluation,
-        system: t.System,
-        keys: list[Key],
-        residuals: list[Node],
-        rows: list[Gradient],
-        faults: list[Node],
+        self, evaluation: Evaluation, system: t.System, loop: Implicit, faults: list[Node]
     ) -> None:
+        keys, residuals, rows = loop.keys, loop.residuals, loop.rows
         self._evaluation = evaluation
         self._facts: Facts = evaluation.facts
         self._system = system
@@ -121,21 +121,37 @@ class _Iteration:
         self._name = self._facts.serial("loop")
         g, n = evaluation.g, len(keys)
         wanted = ((g.given("jacobian", "boolean", LOOP), True),)
-        self._roots = [fault for fault in faults if fault.rate == LOOP]
-        self._roots += [g.guarded(Act(f"r[{i}] = {HOLE};"), (), [r]) for i, r in enumerate(residuals)]
+        faults = [fault for fault in faults if fault.rate == LOOP]
+        self._roots = faults + self._results("r", residuals)
         if rows:
             self._roots.append(g.guarded(Act(f"om2rt_clear(jacobian, {n * n});"), wanted))
         for i, row in enumerate(rows):
             acts = ((Act(f"jacobian[{i * n + j}] = {HOLE};"), entry) for j, entry in row.items())
             self._roots += [g.guarded(act, wanted, [entry]) for act, entry in acts]
-        self._switches = [
-            g.guarded(Act(f"live[{i}] = {HOLE};"), (), [live])
-            for i, (_, live) in enumerate(evaluation.switches.values())
-        ]
-        order = ordered([*self._roots, *self._switches], self._is_known)
+        self._switches = self._results("live", [live for _, live in evaluation.switches.values()])
+        self._step: list[Node] = []
+        if evaluation.mode == "continuous":
+            self._roots = regroup(self._facts, self._roots, STATE)
+            if rows and 2 < n <= _LARGEST_UNROLLED and "unroll" not in self._facts.without:
+                self._step = self._newton_step(loop, faults)
+        order = ordered([*self._roots, *self._switches, *self._step], self._is_known)
         self._known = [node for node in order if self._is_known(node) and node.op != "const"]
         self._cost = 30 + 2 * len(order) + n**3
         self._inner = [node.value[0] for node in order if node.op == "call"]
+
+    def _results(self, name: str, values: list[Node]) -> list[Node]:
+        g = self._facts.g
+        return [g.guarded(Act(f"{name}[{i}] = {HOLE};"), (), [v]) for i, v in enumerate(values)]
+
+    def _newton_step(self, loop: Implicit, faults: list[Node]) -> list[Node]:
+        """Return the acts that solve for a step with fixed pivots, or none if that cannot be."""
+        g = self._facts.g
+        samples = self._evaluation.loops.sampler.inside(loop)
+        quick = linear.unrolled(g, loop.rows, loop.residuals, samples)
+        if quick is None:
+            return []
+        give_up = g.guarded(Act("return OM2RT_RETRY;"), ((quick[0], False),))
+        return regroup(self._facts, [*faults, *self._results("step", quick[1]), give_up], STATE)
 
     @staticmethod
     def _is_known(node: Node) -> bool:
@@ -182,7 +198,8 @@ class _Iteration:
             switches = f"{name}_switches, {count}, io->held, io->live, {int(affine)}"
             solver = f"om2rt_solve_mixed({arguments}, {switches})"
         elif evaluation.mode == "continuous" and guess != "NULL":
-            solver = f"om2rt_solve_again({arguments})"
+            step = f"{name}_step" if self._step else "NULL"
+            solver = f"om2rt_solve_quickly({arguments}, {step})"
         else:
             solver = f"om2rt_solve_anyhow({arguments})"
         head = f"om2rt_status {name}_solve(om2rt_work *w, struct {name} *io)"
@@ -212,6 +229,9 @@ class _Iteration:
         text = c_comment(self._system.site.subject) + "\n"
         parameters = f"{_PARAMETERS}, double *restrict r, double *restrict jacobian"
         text += emitter.local(f"{name}_residual", parameters, start, self._roots, leaves)
+        if self._step:
+            parameters = f"{_PARAMETERS}, double *restrict step"
+            text += emitter.local(f"{name}_step", parameters, start, self._step, leaves)
         if self._switches:
             parameters = f"{_PARAMETERS}, om2rt_boolean *live"
             text += emitter.local(f"{name}_switches", parameters, start, self._switches, leaves)

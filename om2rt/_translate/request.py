@@ -23,9 +23,7 @@ class Request:
     compiler: tuple[str, ...] = ("cc",)  # only its preprocessor is used
     freeze: bool = False
     keep: tuple[str, ...] = ()
-    # Without it every equation takes the plain path, which the tests compare against.
-    optimise: bool = True
-    without: frozenset[str] = frozenset()  # single PASSES to leave out
+    without: frozenset[str] = frozenset()  # PASSES to leave out; without all it is the plain path
 
 
 @dataclass

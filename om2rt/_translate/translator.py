@@ -22,7 +22,7 @@ from om2rt._translate.layout import VARIABLES
 from om2rt._translate.loops import Loops
 from om2rt._translate.program import Program
 from om2rt._translate.refusal import unsupported
-from om2rt._translate.request import PASSES, Request, Translation
+from om2rt._translate.request import Request, Translation
 from om2rt._translate.running import Running
 from om2rt._translate.samples import Sampler
 from om2rt._translate.start import Start
@@ -56,7 +56,7 @@ def _room() -> Iterator[None]:
 def _translate(request: Request) -> Translation:
     program = Program(request.folder, request.compiler)
     init = program.init
-    facts = Facts(program, request.without if request.optimise else frozenset(PASSES))
+    facts = Facts(program, request.without)
     shared = Shared(facts, Events(facts), Blocks(), Loops(Sampler(facts)))
     variables = describe.listed(init)
     shown = {describe.storage_key(init, v) for v in variables}

@@ -49,34 +49,60 @@ static om2rt_status solve_affine(om2rt_work *w, const om2rt_loop *loop, const vo
   return OM2RT_OK;
 }
 
-/* All relations that are wrong change at once for the first tries. That can go round in circles,
- * so later only the first of them changes, which is sure to end for a network of passive switches
- * (Murty's rule). If no try is consistent, the last one stands. */
+enum { MOST_TRIES = 256, TOGETHER = 8 };
+
+/* The settings of a loop's relations that have been tried, as hashes. */
+typedef struct tried {
+  size_t count;
+  uint64_t marks[MOST_TRIES + 1];
+} tried;
+
+static int is_untried(tried *past, const om2rt_boolean *setting, size_t count) {
+  const uint64_t mark = om2rt_mix(1, setting, count * sizeof *setting);
+  for (size_t i = 0; i < past->count; i++)
+    if (past->marks[i] == mark) return 0;
+  past->marks[past->count++] = mark;
+  return 1;
+}
+
+/* At first all relations that are wrong change at once. That can go round in circles, as between
+ * forward and backward friction, so the next choice is to change only the first that is wrong,
+ * which is sure to end for a network of passive switches (Murty's rule), and then any other. */
+static int choose_next(tried *past, size_t count, om2rt_boolean *held, const om2rt_boolean *live) {
+  if (past->count <= TOGETHER && is_untried(past, live, count)) {
+    memcpy(held, live, count * sizeof *held);
+    return 1;
+  }
+  for (int wrong = 1; wrong >= 0; wrong--)
+    for (size_t i = 0; i < count; i++) {
+      if ((held[i] != live[i]) != wrong) continue;
+      held[i] = !held[i];
+      if (is_untried(past, held, count)) return 1;
+      held[i] = !held[i];
+    }
+  return 0;
+}
+
+/* If no try is consistent, the last one stands. */
 om2rt_status om2rt_solve_mixed(om2rt_work *w, const om2rt_loop *loop, const void *known,
                                const double *scales, double *memory, double *x,
                                om2rt_switches *switches, size_t count, om2rt_boolean *held,
                                om2rt_boolean *live, int affine) {
-  enum { TOGETHER = 8 };
-  const size_t most = TOGETHER + 20 + 10 * count;
+  const size_t most = count < 20 ? 30 + 10 * count : MOST_TRIES;
   for (size_t i = 0; w->phase == OM2RT_INITIAL && i < 3; i++)
     if (switches(w, known, x, live) == OM2RT_OK) memcpy(held, live, count * sizeof *held);
 
-  om2rt_status status = OM2RT_OK;
-  for (size_t tries = 0; tries < most; tries++) {
-    status = affine ? solve_affine(w, loop, known, x)
-                    : om2rt_solve_anyhow(w, loop, known, scales, memory, x);
+  tried past;
+  past.count = 0;
+  for (size_t failures = 0;;) {
+    const om2rt_status status = affine ? solve_affine(w, loop, known, x)
+                                       : om2rt_solve_anyhow(w, loop, known, scales, memory, x);
     if (status != OM2RT_OK && memory) om2rt_loop_recall(loop->n, memory, x);
     OM2RT_TRY(switches(w, known, x, live));
-    if (!memcmp(held, live, count * sizeof *held)) {
-      /* With no solution to go by, see whether one other setting has one. */
-      if (status == OM2RT_OK || tries >= 2 * count) break;
-      live[tries % count] = !live[tries % count];
-    }
-    for (size_t i = 0; i < count && tries + 1 < most; i++) {
-      if (held[i] == live[i]) continue;
-      held[i] = live[i];
-      if (tries >= TOGETHER) break;
-    }
+    if (status == OM2RT_OK && !memcmp(held, live, count * sizeof *held)) return OM2RT_OK;
+    if (!past.count) is_untried(&past, held, count);
+    failures += status != OM2RT_OK;
+    if (past.count >= most || failures > 2 * count || !choose_next(&past, count, held, live))
+      return status;
   }
-  return status;
 }

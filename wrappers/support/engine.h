@@ -52,6 +52,12 @@ typedef struct om2rt_suspect {
   size_t offset;
 } om2rt_suspect;
 
+/* A discrete variable, for the message of an event that does not end. */
+typedef struct om2rt_named_span {
+  om2rt_span_pair span;
+  const char *name;
+} om2rt_named_span;
+
 typedef struct om2rt_clock {
   int on_event;
   om2rt_routine *interval;
@@ -92,6 +98,7 @@ typedef struct om2rt_equations {
   om2rt_span_pairs compared; /* the event iteration goes on while these change */
   om2rt_span_pairs copied;   /* the rest of those whose pre() is read */
   OM2RT_LIST_OF(om2rt_suspect) suspects;
+  OM2RT_LIST_OF(om2rt_named_span) discrete;
   OM2RT_LIST_OF(om2rt_clock) clocks;
   OM2RT_LIST_OF(om2rt_sub_clock) sub_clocks;
   OM2RT_LIST_OF(om2rt_state_set) state_sets;

@@ -1,4 +1,6 @@
 /* The event iteration. */
+#include <stdio.h>
+
 #include "support/engine_impl.h"
 
 enum { DEFAULT_PASSES = 100 };
@@ -17,16 +19,24 @@ static int has_changed(const om2rt_work *w, om2rt_span_pairs spans) {
   return 0;
 }
 
+static OM2RT_COLD om2rt_status unsettled(om2rt_work *w, unsigned passes) {
+  const om2rt_equations *e = w->equations;
+  char names[400] = "";
+  for (size_t i = 0, used = 0; i < e->discrete.count && used < 250; i++)
+    if (has_changed(w, (om2rt_span_pairs){&e->discrete.items[i].span, 1}))
+      used += (size_t)snprintf(names + used, sizeof names - used, "%s%.100s",
+                               used ? ", " : " These still change: ", e->discrete.items[i].name);
+  return om2rt_fault(w, -1,
+                     "the discrete equations have not settled after %u passes. Look for variables "
+                     "that switch each other back and forth at this instant.%s%s",
+                     passes, names, *names ? "." : "");
+}
+
 om2rt_status om2rt_engine_iterate(om2rt_work *w, double *x) {
   const om2rt_equations *e = w->equations;
   const size_t state_size = e->state_count * sizeof *x;
   const uint32_t given = w->report->max_event_iterations, most = given ? given : DEFAULT_PASSES;
-  for (uint32_t passes = 0;; passes++) {
-    if (passes == most)
-      return om2rt_fault(w, -1,
-                         "the discrete equations have not settled after %u passes. Look for "
-                         "variables that switch each other back and forth at this instant.",
-                         (unsigned)most);
+  for (uint32_t passes = 1;; passes++) {
     w->report->event_iterations++;
     *AREA(om2rt_boolean, iterate) = 0;
     OM2RT_TRY(run(w, e->pass, OM2RT_EVENT, x));
@@ -37,11 +47,13 @@ om2rt_status om2rt_engine_iterate(om2rt_work *w, double *x) {
       again |= AREA(om2rt_boolean, sample)[i];
       AREA(om2rt_boolean, sample)[i] = 0;
     }
+    if (again && passes >= most) return unsettled(w, passes);
     om2rt_engine_copy(w, e->compared);
     om2rt_engine_copy(w, e->copied);
     if (w->ended == OM2RT_FAILED) return OM2RT_RETRY;
     if (!*AREA(om2rt_boolean, initial)) OM2RT_TRY(om2rt_schedule_triggered(w, x, &again));
     if (!again) return run(w, e->settle, OM2RT_EVENT, x);
+    if (passes >= most) return unsettled(w, passes);
   }
 }
 

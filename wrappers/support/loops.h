@@ -16,6 +16,11 @@
 typedef om2rt_status (*om2rt_residual)(om2rt_work *w, const void *known, const double *x, double *r,
                                        double *jacobian);
 
+/* Gives the step of Newton's method at `x`, by an elimination that was written for this loop.
+ * Returns OM2RT_RETRY where the model has no value, or its fixed pivots are poor. */
+typedef om2rt_status (*om2rt_newton_step)(om2rt_work *w, const void *known, const double *x,
+                                          double *step);
+
 typedef struct om2rt_loop {
   size_t n;
   om2rt_residual residual;
@@ -38,7 +43,7 @@ void om2rt_loop_remember(size_t n, double *memory, double t, const double *x);
 /* The latest solution. */
 void om2rt_loop_recall(size_t n, const double *memory, double *x);
 
-/* The rest of this file is om2rt_solve_again, at its end, and its parts. */
+/* The rest of this file is om2rt_solve_quickly, at its end, and its parts. */
 
 /* A loop's memory. All zeros is a past solution of zero and nothing else known. */
 enum {
@@ -52,6 +57,7 @@ enum {
 #define OM2RT_LOOP_TOLERANCE 1e-12 /* of a solution, relative to om2rt_loop_scale */
 #define OM2RT_LOOP_NOISE 1e-9      /* an iteration that stalls below this has met rounding */
 #define OM2RT_LOOP_INLINED 12      /* beyond this size, a Jacobian is worth keeping */
+#define OM2RT_LOOP_UNROLLED 48     /* the most unknowns that an om2rt_newton_step has */
 
 #if defined(__clang__)
 #define OM2RT_UNROLL _Pragma("clang loop unroll_count(6)")
@@ -141,23 +147,28 @@ OM2RT_INLINE void om2rt_loop_eliminate(size_t n, double *restrict a, double *res
 
 /* Newton's method with the model's Jacobian, for as long as its steps shrink. */
 OM2RT_INLINE int om2rt_loop_iterate(om2rt_work *w, const om2rt_loop *loop, const void *known,
-                                    const double *scales, double *memory, double *x) {
+                                    const double *scales, double *memory, double *x,
+                                    om2rt_newton_step unrolled) {
   const size_t n = loop->n;
-  double step[OM2RT_LOOP_INLINED], jacobian[OM2RT_LOOP_INLINED * OM2RT_LOOP_INLINED];
+  double step[OM2RT_LOOP_UNROLLED], jacobian[OM2RT_LOOP_INLINED * OM2RT_LOOP_INLINED];
   double previous = 0;
   for (int iteration = 0; iteration < 12; iteration++) {
-    if (OM2RT_RARELY(loop->residual(w, known, x, step, jacobian) != OM2RT_OK)) return 0;
-    int exact = 1;
-    for (size_t i = 0; i < n; i++) exact &= step[i] == 0;
-    if (exact && iteration == 0) return 1;
-    if (!exact) om2rt_loop_eliminate(n, jacobian, step);
+    if (unrolled) {
+      if (OM2RT_RARELY(unrolled(w, known, x, step) != OM2RT_OK)) return 0;
+    } else {
+      if (OM2RT_RARELY(loop->residual(w, known, x, step, jacobian) != OM2RT_OK)) return 0;
+      int exact = 1;
+      for (size_t i = 0; i < n; i++) exact &= step[i] == 0;
+      if (exact && iteration == 0) return 1;
+      if (!exact) om2rt_loop_eliminate(n, jacobian, step);
+    }
     double size = 0;
     for (size_t i = 0; i < n; i++) {
       size += fabs(step[i]) / om2rt_loop_scale(scales[i], x[i]);
       x[i] -= step[i];
     }
     if (iteration == 0) {
-      if (size * size < memory[OM2RT_LOOP_SURE] && w->phase >= OM2RT_STEPPING) return 1;
+      if (size * size <= memory[OM2RT_LOOP_SURE]) return 1;
       if (OM2RT_RARELY(!(size < 1e100))) return 0;
     } else {
       /* A step of s leaves an error of c s^2, and the last two steps give c. */
@@ -181,18 +192,34 @@ OM2RT_INLINE int om2rt_loop_iterate(om2rt_work *w, const om2rt_loop *loop, const
 }
 
 /* Solves at w->time from the past solutions in `memory`, which it updates unless the phase is
- * OM2RT_READING. */
-OM2RT_INLINE om2rt_status om2rt_solve_again(om2rt_work *w, const om2rt_loop *loop,
-                                            const void *known, const double *scales, double *memory,
-                                            double *x) {
+ * OM2RT_READING. `unrolled` may be NULL. */
+OM2RT_INLINE om2rt_status om2rt_solve_quickly(om2rt_work *w, const om2rt_loop *loop,
+                                              const void *known, const double *scales,
+                                              double *memory, double *x,
+                                              om2rt_newton_step unrolled) {
   if (w->phase < OM2RT_STEPPING) memory[OM2RT_LOOP_SURE] = memory[OM2RT_LOOP_INVERTED] = 0;
   om2rt_loop_predict(w, loop->n, memory, x);
-  int converged = loop->has_jacobian && loop->n <= OM2RT_LOOP_INLINED
-                      ? om2rt_loop_iterate(w, loop, known, scales, memory, x)
-                      : om2rt_loop_iterate_kept(w, loop, known, scales, memory, x);
+  int converged;
+  if (unrolled) {
+    converged = om2rt_loop_iterate(w, loop, known, scales, memory, x, unrolled);
+    if (OM2RT_RARELY(!converged)) {
+      om2rt_loop_predict(w, loop->n, memory, x);
+      converged = om2rt_loop_iterate_kept(w, loop, known, scales, memory, x);
+    }
+  } else if (loop->has_jacobian && loop->n <= OM2RT_LOOP_INLINED) {
+    converged = om2rt_loop_iterate(w, loop, known, scales, memory, x, NULL);
+  } else {
+    converged = om2rt_loop_iterate_kept(w, loop, known, scales, memory, x);
+  }
   if (OM2RT_RARELY(!converged)) return om2rt_loop_fall_back(w, loop, known, scales, memory, x);
   if (w->phase != OM2RT_READING) om2rt_loop_record(w, loop->n, memory, x);
   return OM2RT_OK;
+}
+
+OM2RT_INLINE om2rt_status om2rt_solve_again(om2rt_work *w, const om2rt_loop *loop,
+                                            const void *known, const double *scales, double *memory,
+                                            double *x) {
+  return om2rt_solve_quickly(w, loop, known, scales, memory, x, NULL);
 }
 
 #endif

@@ -5,7 +5,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "support/work.h"
+#include "support/trigonometry.h"
 
 /* Unlike fmax and fmin, these are one instruction. */
 OM2RT_INLINE double om2rt_larger(double a, double b) { return a > b ? a : b; }
@@ -13,9 +13,6 @@ OM2RT_INLINE double om2rt_smaller(double a, double b) { return a < b ? a : b; }
 
 OM2RT_INLINE om2rt_integer om2rt_sign(double x) { return (x > 0) - (x < 0); }
 OM2RT_INLINE double om2rt_ratio(double a, double b) { return a == 0 ? 0 : a / b; }
-
-/* Modelica has no negative zero, so one must not turn pi into -pi. */
-OM2RT_INLINE double om2rt_atan2(double y, double x) { return atan2(y + 0.0, x + 0.0); }
 
 OM2RT_INLINE double om2rt_semi_linear(double x, double above, double below) {
   return x * (x >= 0 ? above : below);
@@ -27,6 +24,8 @@ OM2RT_INLINE double om2rt_blend(double actual, double simplified, double share) 
 
 /* pow, which also takes odd roots of negative numbers, as omc does. */
 static inline double om2rt_power(double base, double exponent) {
+  if (exponent == 1) return base;
+  if (exponent == 2) return base * base;
   if (!(base < 0) || exponent == floor(exponent)) return pow(base, exponent);
   const double whole = round(exponent), root = round(1 / (exponent - whole));
   if (fabs(exponent - whole) < 1e-10) return pow(base, whole);

@@ -150,6 +150,36 @@ static int try_homotopies(attempt *a) {
   return 0;
 }
 
+/* Narrows a change of sign of a single residual down by halves. */
+static int bisect(attempt *a, double from, double to, int is_positive) {
+  om2rt_search *s = &a->search;
+  for (int halvings = 0; halvings < 60; halvings++) {
+    s->x[0] = 0.5 * (from + to);
+    if (!om2rt_search_evaluate(s, s->x, s->r)) return 0;
+    *((s->r[0] > 0) == is_positive ? &from : &to) = s->x[0];
+  }
+  return finish(a, OM2RT_DAMPED);
+}
+
+/* A single unknown whose solution has vanished, as in a Schmitt trigger, jumps to the nearest. */
+static int try_bracket(attempt *a) {
+  om2rt_search *s = &a->search;
+  if (s->n != 1 || !go_to_start(a)) return 0;
+  const double start = a->start[0], scale = om2rt_loop_scale(s->nominal[0], start);
+  double reached[] = {start, start};
+  int is_positive[] = {s->r[0] > 0, s->r[0] > 0};
+  for (double distance = 1e-6 * scale; distance < 1e6 * scale; distance *= 2)
+    for (int side = 0; side < 2; side++) {
+      const double next = s->x[0] = side ? start - distance : start + distance;
+      if (!om2rt_search_evaluate(s, s->x, s->r)) continue;
+      const int sign = s->r[0] > 0;
+      if (sign != is_positive[side] && bisect(a, reached[side], next, !sign)) return 1;
+      reached[side] = next;
+      is_positive[side] = sign;
+    }
+  return 0;
+}
+
 static int try_far_away(attempt *a) {
   static const double spreads[] = {0.5, 1, 3, 10, 1e3, 1e5};
   for (int k = 0; k < SCATTERED_STARTS; k++) {
@@ -188,7 +218,7 @@ om2rt_status om2rt_solve_from(om2rt_work *w, const om2rt_loop *loop, const void 
                               const double *scales, double *x) {
   static int (*const stages[])(attempt *) = {try_confined, try_nearby,      try_undamped,
                                              try_descent,  try_differences, try_homotopies,
-                                             try_far_away};
+                                             try_bracket,  try_far_away};
   size_t n = loop->n, stage_count = sizeof stages / sizeof *stages;
   int between_events = w->phase >= OM2RT_STEPPING;
   attempt a = {.search = {.w = w, .loop = loop, .known = known, .n = n}, .guess = x, .random = 1};
