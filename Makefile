@@ -46,8 +46,10 @@ $(BIN)/pip:
 
 .venv/product: $(INSTALLED_FROM) | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable '.[all]'
+	$(BIN)/python -m compileall -q om2rt
 	touch $@
 
 .venv/tools: $(INSTALLED_FROM) | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable '.[all,test]'
+	$(BIN)/python -m compileall -q om2rt
 	touch .venv/product $@

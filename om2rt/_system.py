@@ -17,6 +17,7 @@ from pathlib import Path
 from om2rt._errors import Error
 
 SYSTEM_PREFIXES = (Path("/usr/local"), Path("/usr"))
+PATIENCE_MS = 20  # between two looks at a program that has not answered
 
 # The leader of a child's process group. Its input ends when this process does, however that
 # happens. TERM comes first because Ninja needs it to stop the compilers that it has started.
@@ -119,12 +120,12 @@ def make_rendezvous(path: Path) -> None:
 
 
 def meet(path: Path, check: Callable[[], None]) -> None:
-    """Wait until something is written to a rendezvous, calling `check` ten times a second."""
+    """Wait until something is written to a rendezvous, calling `check` now and then."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     try:
         poller = select.poll()
         poller.register(descriptor, select.POLLIN)
-        while not poller.poll(100):
+        while not poller.poll(PATIENCE_MS):
             check()
     finally:
         os.close(descriptor)

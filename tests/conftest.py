@@ -60,7 +60,8 @@ def pytest_configure(config):
     patch.setenv("OM2RT_TEST_SOURCES", f"{folder}/sources")
     patch.setenv("XDG_CONFIG_HOME", f"{folder}/config")
     patch.setenv("OM2RT_OFFLINE", "1")
-    for name in ("MODELICAPATH", "OPENMODELICALIBRARY"):
+    # Without bytecode, each command that a test starts would compile om2rt's Python anew.
+    for name in ("MODELICAPATH", "OPENMODELICALIBRARY", "PYTHONDONTWRITEBYTECODE"):
         patch.delenv(name, raising=False)
 
 

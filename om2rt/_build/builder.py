@@ -47,7 +47,7 @@ def build_module(
     """
     without = without if optimise else "all"
     options = Options.of(parameters=parameters, freeze=freeze, keep=keep, without=without)
-    with Builder(libraries, progress) as builder:
+    with Builder(libraries, progress, once=True) as builder:
         return builder.build(model, name, options, output)
 
 
@@ -55,8 +55,14 @@ class Builder:
     """Builds modules one after another. omc keeps a library loaded while its models are built."""
 
     def __init__(
-        self, libraries: Iterable[PathLike] = (), progress: Progress | None = None
+        self,
+        libraries: Iterable[PathLike] = (),
+        progress: Progress | None = None,
+        *,
+        once: bool = False,
     ) -> None:
+        """With `once`, no second build is expected, so omc ends as soon as it has done its part."""
+        self._once = once
         self._libraries = [libraries] if isinstance(libraries, str | os.PathLike) else [*libraries]
         self._progress = progress
         self._workspace: Workspace | None = None
@@ -118,7 +124,9 @@ class Builder:
             workspace = self._workspace_for(omc, source, search, progress)
             from om2rt._build.pipeline import make_module
 
-            module, inputs = make_module(workspace, source, options, scratch, progress)
+            module, inputs = make_module(
+                workspace, source, options, scratch, progress, last=self._once
+            )
             return entry.store(module, inputs, workspace.lookups)
 
     def _workspace_for(
@@ -136,7 +144,7 @@ class Builder:
 
 
 def _import_stages() -> None:
-    """Import what a cached build does without. It takes about as long as omc does to start."""
+    """Import what a cached build does without."""
     for name in ("om2rt._build.pipeline", "om2rt._translate.translator"):
         importlib.import_module(name)
 

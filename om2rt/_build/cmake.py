@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import shlex
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from om2rt import _system
@@ -39,6 +40,38 @@ class BuildError(Error):
         super().__init__(f"Cannot compile {what}:\n{self.output}\n`om2rt doctor` checks the tools.")
 
 
+def _configure(source_dir: Path, build_dir: Path, definitions: Mapping[str, object]) -> list[str]:
+    generator, program = tools.find_generator()
+    values = {
+        "CMAKE_MAKE_PROGRAM": program,
+        "CMAKE_C_COMPILER": ";".join(tools.find_compiler()),
+        "CMAKE_C_FLAGS": shlex.join(settings.words("cflags")),
+        **definitions,
+    }
+    command = [str(tools.find_cmake()), "-S", str(source_dir), "-B", str(build_dir)]
+    command += ["-G", generator, "--no-warn-unused-cli"]
+    return command + [f"-D{name}={value}" for name, value in values.items()]
+
+
+def _environment() -> dict[str, str]:
+    ignored = {name: "" for name in _IGNORED if name in os.environ}
+    return ignored | {"LC_ALL": "C", "NINJA_STATUS": "[%f/%t] "}
+
+
+@contextlib.contextmanager
+def configuring(
+    source_dir: Path, build_dir: Path, definitions: Mapping[str, object]
+) -> Iterator[None]:
+    """Configure a project in the background. If that fails, `build` starts afresh and tells why."""
+    command = _configure(source_dir, build_dir, definitions)
+    with contextlib.closing(_system.Child(command, environment=_environment())) as child:
+        yield
+        for _ in child.lines():
+            pass
+        if child.status() != 0:
+            shutil.rmtree(build_dir, ignore_errors=True)
+
+
 def build(
     what: str,
     source_dir: Path,
@@ -47,26 +80,15 @@ def build(
     progress: Progress | None = None,
 ) -> None:
     """Configure and build a project with the user's compiler, on all cores."""
-    cmake = tools.find_cmake()
-    generator, program = tools.find_generator()
-    values = {
-        "CMAKE_MAKE_PROGRAM": program,
-        "CMAKE_C_COMPILER": ";".join(tools.find_compiler()),
-        "CMAKE_C_FLAGS": shlex.join(settings.words("cflags")),
-        **definitions,
-    }
-    configure = [str(cmake), "-S", str(source_dir), "-B", str(build_dir), "-G", generator]
-    configure += ["--no-warn-unused-cli", *(f"-D{k}={v}" for k, v in values.items())]
-    environment = {name: "" for name in _IGNORED if name in os.environ}
-    environment |= {"LC_ALL": "C", "NINJA_STATUS": "[%f/%t] "}
 
     def relay(line: str) -> None:
         count = re.match(r"\[(\d+)/(\d+)\] Building", line)
         if progress and count:
             progress(f"Compiled {count[1]} of {int(count[2]) - 1} files")
 
-    for command in (configure, [str(program), "-C", str(build_dir), f"-j{_system.core_count()}"]):
-        done, output = _system.run(command, environment=environment, on_line=relay)
+    make = [str(tools.find_generator()[1]), "-C", str(build_dir), f"-j{_system.core_count()}"]
+    for command in (_configure(source_dir, build_dir, definitions), make):
+        done, output = _system.run(command, environment=_environment(), on_line=relay)
         if not done:
             raise BuildError(what, output)
 

@@ -30,9 +30,18 @@ _MOOT = ("This version of ModelicaServices does not appear", "Could not find lib
 
 
 def make_module(
-    workspace: Workspace, source: Source, options: Options, scratch: Path, progress: Progress
+    workspace: Workspace,
+    source: Source,
+    options: Options,
+    scratch: Path,
+    progress: Progress,
+    *,
+    last: bool,
 ) -> tuple[Path, Inputs]:
-    """Build a module in `scratch`. Return its folder and the files that went into it."""
+    """Build a module in `scratch`. Return its folder and the files that went into it.
+
+    If it is the workspace's `last`, omc ends early and leaves its memory to the later stages.
+    """
     from om2rt._translate.translator import translate
 
     generated, module = scratch / "omc", scratch / "module"
@@ -47,20 +56,23 @@ def make_module(
     module.mkdir()
     roots = (library.file.parent for library in workspace.libraries.values())
     copy_resources(generated, module, roots, inputs)
+    if last:
+        workspace.close()
 
     progress(f"Optimising {name}")
     without = frozenset(options.without)
     request = Request(generated, find_compiler(), options.freeze, options.keep, without=without)
-    try:
-        translation = translate(request)
-    except Error as error:
-        if workspace.session.omc.version()[:2] in TESTED_VERSIONS:
-            raise
-        raise Error(f"{error}\n{workspace.session.omc.untested_advice()}") from None
+    omc, library = workspace.session.omc, module / project.LIBRARY
+    with project.preparing(module / "src", scratch / "build"):
+        try:
+            translation = translate(request)
+        except Error as error:
+            if omc.version()[:2] in TESTED_VERSIONS:
+                raise
+            raise Error(f"{error}\n{omc.untested_advice()}") from None
     _check_start_values(translation.description, options)
 
     progress(f"Compiling {name}")
-    omc, library = workspace.session.omc, module / project.LIBRARY
     externals = find_externals(generated, omc, translation.external_functions, inputs)
     sections = project.sections_for(translation, externals)
     project.write_project(module / "src", translation.files, sections)
@@ -76,9 +88,8 @@ def make_module(
 def generate(workspace: Workspace, name: str, options: Options, folder: Path) -> list[Message]:
     """Have omc write a model's C into a new folder. Return all that it had to say."""
     folder.mkdir()
-    workspace.call(f"setCommandLineOptions({quote(' '.join(OMC_FLAGS))})")
     target = modifiers.apply(workspace, name, options.parameters) if options.parameters else name
-    workspace.call(f"cd({quote(folder)})")
+    workspace.call(f"setCommandLineOptions({quote(' '.join(OMC_FLAGS))}); cd({quote(folder)})")
     old_front_end = _needs_old_front_end(workspace, target)
     if old_front_end:
         workspace.call('setCommandLineOptions("-d=-newInst")')

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from om2rt import _system
@@ -16,6 +17,7 @@ from om2rt._toolchain.settings import Progress
 from om2rt._translate.request import Translation
 
 LIBRARY = "module.so"
+_PROJECT = "cmake_minimum_required(VERSION 3.20)\nproject(om2rt_module LANGUAGES C)\n"
 Sections = Mapping[str, Sequence[str | Path]]
 
 
@@ -44,14 +46,12 @@ def sections_for(translation: Translation, externals: Externals) -> Sections:
 
 def write_project(folder: Path, files: Mapping[str, str], sections: Sections) -> None:
     """Write a module's C, and a CMakeLists.txt that builds it."""
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     for name, text in files.items():
         (folder / name).write_bytes(text.encode(errors="surrogateescape"))
     text = f"""\
 # Written by om2rt. To build {LIBRARY} again:  cmake -B build && cmake --build build
-cmake_minimum_required(VERSION 3.20)
-project(om2rt_module LANGUAGES C)
-
+{_PROJECT}
 set(OM2RT_ROOT {_quote(_system.c_sources())} CACHE PATH "The folder of om2rt's C sources")
 include("${{OM2RT_ROOT}}/cmake/module.cmake")
 
@@ -60,14 +60,24 @@ om2rt_compile_module({"".join(_section(*item) for item in sections.items())})
     (folder / "CMakeLists.txt").write_bytes(text.encode(errors="surrogateescape"))
 
 
-def build_project(source: Path, scratch: Path, name: str, progress: Progress | None = None) -> None:
-    """Compile a module's project in `scratch`."""
-    definitions = {
+def _definitions() -> dict[str, str]:
+    return {
         "OM2RT_COMPILE_SUPPORT": "ON" if settings.words("cflags") else "OFF",
         # CMake's trial compilations would take longer than a small model does.
         "CMAKE_C_COMPILER_FORCED": "ON",
     }
-    cmake.build(name, source, scratch, definitions, progress)
+
+
+def preparing(source: Path, scratch: Path) -> AbstractContextManager[None]:
+    """Let CMake get to know the compiler while the C is not written yet."""
+    source.mkdir()
+    (source / "CMakeLists.txt").write_text(_PROJECT)
+    return cmake.configuring(source, scratch, _definitions())
+
+
+def build_project(source: Path, scratch: Path, name: str, progress: Progress | None = None) -> None:
+    """Compile a module's project in `scratch`."""
+    cmake.build(name, source, scratch, _definitions(), progress)
 
 
 def compile_project(

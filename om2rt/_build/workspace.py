@@ -60,13 +60,13 @@ class Workspace:
         progress: Progress,
         *,
         whole: bool = True,
-        meanwhile: Callable[[], object] = lambda: None,
+        meanwhile: Callable[[], object] | None = None,
     ) -> None:
-        """Start omc and load the source. `meanwhile` is work to do while omc starts.
+        """Start omc and load the source. `meanwhile` is work to do while omc is busy.
 
         Unless `whole` is set, large libraries are loaded only as far as the source's class needs.
         """
-        self.session = Session(omc)
+        self.session = Session(omc, meanwhile=meanwhile)
         self.inputs = Inputs()
         self.lookups: dict[str, list[str]] = {}  # by name: the copies that were there
         self.libraries: dict[str, Library] = {}
@@ -80,7 +80,6 @@ class Workspace:
         self._progress = progress
         self._origin = (source.root, source.library)
         with self._closed_on_failure():
-            meanwhile()
             self.selection.add_words(_wanted(source))
             self._load_source(source)
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import argparse
 import shlex
+from pathlib import Path
 from typing import Any
 
+from om2rt import _description
 from om2rt._build.builder import build_module
 from om2rt._build.options import passes
 from om2rt._cli.arguments import Parser, UsageError, add_model, add_set
@@ -14,7 +16,6 @@ from om2rt._cli.info import headline
 from om2rt._cli.models import is_module, open_and_set
 from om2rt._cli.values import is_literal
 from om2rt._errors import Error
-from om2rt._simulation.model import Model, load
 from om2rt._translate.request import PASSES
 
 
@@ -57,19 +58,20 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         raise UsageError("--keep needs --freeze. Without it, all parameters stay tunable.")
     if is_module(arguments.model):
         raise Error(f"{arguments.model} is a built module already. Give the model's source.")
-    model = _build(arguments, console)
-    console.print(f"Built {model.name}: {headline(model.variables.values())}.")
-    console.print(f"The module is in {shlex.quote(arguments.output or str(model.path))}")
+    folder = _build(arguments, console)
+    model = _description.read(folder)
+    console.print(f"Built {model.name}: {headline(model.variables)}.")
+    console.print(f"The module is in {shlex.quote(arguments.output or str(folder))}")
     return True
 
 
-def _build(arguments: argparse.Namespace, console: Console) -> Model:
+def _build(arguments: argparse.Namespace, console: Console) -> Path:
     parameters: dict[str, Any] = dict(arguments.settings)
     if not all(map(is_literal, parameters.values())):
         # Only a built model tells the units of the values.
         opened = open_and_set(arguments, console)
         parameters = opened.built_in | {s.name: s.value for s in opened.settings}
-    folder = build_module(
+    return build_module(
         arguments.model,
         arguments.name,
         output=arguments.output,
@@ -80,4 +82,3 @@ def _build(arguments: argparse.Namespace, console: Console) -> Model:
         without=arguments.without,
         progress=console.build_progress,
     )
-    return load(folder)

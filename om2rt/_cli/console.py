@@ -74,6 +74,8 @@ class Console:
     def note(self, text: str) -> None:
         """Print lines on standard error."""
         self._clear_status()
+        if not self._terminal:
+            self._next_status = time.monotonic() + _LOG_PAUSE
         with contextlib.suppress(Error):
             self._write(sys.stderr, text.translate(_CONTROLS) + "\n")
 
@@ -88,7 +90,6 @@ class Console:
             self._write(sys.stderr, f"\r{text.translate(_CONTROLS)[: width - 1]}\x1b[K")
             self._status_shown = True
         elif logged:
-            self._next_status = now + _LOG_PAUSE
             self.note(text)
 
     def build_progress(self, text: str) -> None:
@@ -103,7 +104,7 @@ class Console:
 
         def show(now: float) -> None:
             share = (now - start) / (stop - start) if stop > start else 1
-            self.status(f"{title}: {now:.4g} of {stop:g} s ({share:.0%})")
+            self.status(f"{title}: {now:.4g} of {stop:g} s ({share:.0%})", logged=0 < share < 1)
 
         return show
 

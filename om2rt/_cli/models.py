@@ -13,7 +13,6 @@ from om2rt._cli.console import Console
 from om2rt._cli.values import as_modifier, parse_array, parse_scalar, shape_of
 from om2rt._description import FILE_NAME, Variable
 from om2rt._errors import Error, nearest
-from om2rt._simulation.model import open_model
 
 if TYPE_CHECKING:
     from om2rt import Model
@@ -64,6 +63,8 @@ def is_module(path: str) -> bool:
 
 def open_with(arguments: argparse.Namespace, console: Console, **options: Any) -> Model:
     """Build or load MODEL."""
+    from om2rt._simulation.model import open_model  # with NumPy, which a build does without
+
     return open_model(
         arguments.model,
         arguments.name,

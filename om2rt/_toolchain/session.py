@@ -97,9 +97,19 @@ def uses_script() -> bool:
 class Session:
     """An omc process. It ends when this is closed or dropped, or when Python dies."""
 
-    def __init__(self, omc: Omc, environment: Mapping[str, str] | None = None) -> None:
-        """Start omc. Unless `environment` says otherwise it sees no library by itself."""
+    def __init__(
+        self,
+        omc: Omc,
+        environment: Mapping[str, str] | None = None,
+        *,
+        meanwhile: Callable[[], object] | None = None,
+    ) -> None:
+        """Start omc. Unless `environment` says otherwise it sees no library by itself.
+
+        `meanwhile` is called at most once, when omc first keeps a command waiting.
+        """
         self.omc = omc
+        self._meanwhile = meanwhile
         self._timeout = settings.timeout()
         self._script = uses_script()
         self.folder = Path(tempfile.mkdtemp(prefix="om2rt-")).resolve()
@@ -203,15 +213,16 @@ class Session:
                 f"omc did not answer within {self._timeout:g} s and was stopped. "
                 "If the model needs longer, raise OM2RT_TIMEOUT."
             )
+        if work := self._meanwhile:
+            self._meanwhile = None
+            work()
 
     def _connect(self) -> Any:
         from OMPython import OMCSessionPort  # while omc starts
 
-        port = ""
-        while not port:
+        while not (port := "".join(p.read_text() for p in self.folder.glob("openmodelica.*port*"))):
             self._watch()
             time.sleep(0.005)
-            port = "".join(path.read_text() for path in self.folder.glob("openmodelica.*port*"))
         client: Any = OMCSessionPort(omc_port=port.strip(), timeout=self._timeout)
         Path(client._omc_logfile).unlink()
         socket = _WatchedSocket(client._omc_zmq, weakref.WeakMethod(self._watch))
@@ -228,7 +239,7 @@ class _WatchedSocket:
         self._watch = watch
 
     def _wait(self, event: int) -> None:
-        while not self._socket.poll(100, event):
+        while not self._socket.poll(_system.PATIENCE_MS, event):
             if watch := self._watch():
                 watch()
 
