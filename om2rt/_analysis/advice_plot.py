@@ -74,9 +74,8 @@ def _draw_far(
         axes.annotate(
             ", ".join(list(mode.states)[:2])[-40:],
             (abs(mode.eigenvalue) * step, max(mode.damping, -0.19)),
-            xytext=(0, 6),
+            xytext=(6, 5),
             textcoords="offset points",
-            ha="center",
         )
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:g}")
@@ -91,7 +90,8 @@ def _draw_history(axes: Axes, spectrum: Spectrum, step: float) -> None:
     axes.plot(spectrum.time, np.where(speed > 0, speed, np.nan), ".-", color="black", markersize=3)
     axes.axhline(1 / step, color="C3", linestyle="--", linewidth=1, label="1/h")
     shown = np.append(speed[speed > 0], 1 / step)
-    axes.set_ylim(max(shown.min(), shown.max() * 1e-8) / 4, shown.max() * 4)
+    low, high = np.log10([max(shown.min(), shown.max() * 1e-8) / 2, shown.max() * 2])
+    axes.set_ylim(10 ** np.floor(low), 10 ** np.ceil(high))
     axes.set_yscale("log")
     axes.yaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()

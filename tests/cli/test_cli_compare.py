@@ -20,9 +20,11 @@ def test_errors_are_those_of_the_theory(cli, rig):
     assert {"y [V]", "euler, step 10 ms", "cvode, tolerance 1e-08", "Evaluations"} <= texts
 
 
-def test_an_unstable_solver_is_a_finding_and_options_go_to_their_solvers(cli, rig):
+def test_an_unstable_solver_is_a_finding_and_options_go_to_their_solvers(cli, source_file):
+    # It has no event, whose location would cut the steps short and bound the growth.
+    fast = source_file("model M Real x(start = 1, fixed = true); equation der(x) = -1e3*x; end M;")
     words = ("--solvers", "euler,rosenbrock", "--step", "10ms", "--jacobian-every", "once")
-    text = cli("compare", rig, *words, "--set", "T=1ms").out
+    text = cli("compare", fast, *words).out
     assert re.search(r"^euler +step 10 ms +unstable$", text, re.MULTILINE)
     assert re.search(r"^rosenbrock +step 10 ms +\d", text, re.MULTILINE)
     assert "or a stiff solver" in text

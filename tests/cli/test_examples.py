@@ -60,3 +60,14 @@ def test_the_cylinder_settles_where_the_forces_balance(simulate):
     x, push = result["x"][-1], result["pA"][-1] - result["pB"][-1]
     assert x == pytest.approx(0.3, abs=2e-3)
     assert 1.2e-3 * push == pytest.approx(5e4 * (x - 0.2), rel=1e-2)
+
+
+def test_the_cylinder_is_stiff_in_its_inlet_and_holds_a_millisecond(cli):
+    advice = cli("advise", EXAMPLES / "HydraulicCylinder.mo", "--step", "1ms", "--json").json
+    fastest, recommended = advice["modes"][0], advice["recommended"]
+    # The filter gives bulk / gallery * filter, and the open valve adds a little.
+    assert fastest["real"] == pytest.approx(-1.4e9 / 5e-6 * 1e-9, rel=0.1)
+    assert [state["name"] for state in fastest["states"]] == ["pInlet"]
+    assert "stiff at this step because of pInlet" in recommended["advice"]
+    assert (recommended["solver"], recommended["step"]) == ("rosenbrock", 0.001)
+    assert recommended["error"] < 0.01
