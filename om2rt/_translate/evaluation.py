@@ -74,6 +74,7 @@ class Evaluation(Executor):
         self.cells: dict[Key, Cell] = {}
         self.effects: list[Effect] = []
         self.switches: dict[Key, tuple[Node, Node]] = {}  # in a loop: held still, and live
+        self.decided: set[Key] = set()  # relations that a loop has set
         self.in_loop = False
         self.defined: set[Key] = set()  # in the context, by an earlier step of a start routine
         self.watch_asserts = True
@@ -231,6 +232,8 @@ class Evaluation(Executor):
     def _Relation(self, relation: t.Relation) -> Value:
         g, cell = self.g, self.place(relation.slot)
         assert cell.key
+        if cell.key in self.decided:
+            return self.memory.read(cell)
         a, b = self.node(relation.left, "real"), self.node(relation.right, "real")
         nominal = self.node(relation.nominal, "real")
         operands = self.events.operands(relation.op, a, b, nominal)

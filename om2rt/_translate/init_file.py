@@ -48,13 +48,15 @@ class Declared:
             return None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Origin:
     """What omc knows of an equation's place in the model."""
 
     defines: tuple[str, ...] = ()
     file: str = ""
     line: int = 0
+    is_loop: bool = False
+    pre_only: frozenset[str] = frozenset()  # names that it has, as a whole, only inside pre()
 
 
 @dataclass
@@ -187,13 +189,35 @@ def _start(type_: str, text: str | None) -> Scalar | None:
 def _add_notes(init: InitFile, text: str) -> None:
     notes = json.loads(text, strict=False)
     for name, variable in notes["variables"].items():
-        if variable["type"] == "Enumeration" and name in init.by_name:
+        if variable.get("type") == "Enumeration" and name in init.by_name:
             init.by_name[name].enumeration = True
+    helpers: dict[str, Origin] = {}  # by the name that omc gave a call's result
+    residuals: dict[int, Origin] = {}
     for equation in notes["equations"]:
         place = equation.get("source", {}).get("info", {})
         defines = tuple(str(name) for name in equation.get("defines", ()))
         origin = Origin(defines, str(place.get("file", "")), int(place.get("lineStart", 0)))
+        origin.pre_only = _only_in_pre(" ".join(map(str, equation.get("equation", ()))))
         init.origins[int(equation["eqIndex"])] = origin
-        # A loop has no position of its own, so it takes that of its first residual.
         if origin.file and "residual" in equation.get("tag", ""):
-            init.origins.setdefault(-int(equation.get("parent", 0)), origin)
+            residuals.setdefault(int(equation.get("parent", 0)), origin)
+        # A call that omc has taken out of an equation is named after that equation.
+        if defines and not origin.file and all(name.startswith("$cse") for name in defines):
+            helpers |= dict.fromkeys(defines, origin)
+        elif helpers:
+            for helper in (helpers.pop(n) for n in equation.get("uses", ()) if n in helpers):
+                helper.defines, helper.file, helper.line = defines, origin.file, origin.line
+    # A loop has no position of its own, so it takes that of its first residual.
+    for index in residuals.keys() & init.origins.keys():
+        loop, first = init.origins[index], residuals[index]
+        loop.is_loop, loop.file, loop.line = True, first.file, first.line
+
+
+def _only_in_pre(text: str) -> frozenset[str]:
+    names = set(re.findall(r"\bpre\(([^()]*[^()\]])\)", text)) if "pre(" in text else ()
+    return frozenset(
+        name
+        for name in names
+        if len(re.findall(rf"(?<![\w.]){re.escape(name)}(?![\w.\[])", text))
+        == text.count(f"pre({name})")
+    )

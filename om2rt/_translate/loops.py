@@ -103,6 +103,7 @@ def solve(evaluation: Evaluation, system: t.System) -> None:
         effect.node, effect.owners = solved[effect.node], [solved[o] for o in effect.owners]
         effect.violated = effect.violated and solved[effect.violated]
     evaluation.effects[first:] = [effect for effect in effects if effect.node is not g.nothing]
+    evaluation.decided.update(evaluation.switches)
     evaluation.switches = {}
 
 

@@ -108,6 +108,7 @@ class Program:
                     self._steps[name] = [self._system(name, solve[1] == "linear", int(solve[2]))]
                 else:
                     body = Statements(self._unit, site).body(self.source.function(name).body)
+                    self._restore_pre(name, body)
                     self._steps[name] = self._pieces(name, site, body)
         return self._steps[name]
 
@@ -182,26 +183,28 @@ class Program:
             raise damaged("the C", f"the count {missing[0]} is missing")
         return {area: int(stated[name]) for area, name in _COUNTS.items()}
 
-    def _site(self, name: str) -> t.Site:
+    def _origin(self, name: str) -> init_file.Origin | None:
         found = re.search(r"(?:eqFunction_|residualFunc)(\d+)$", name)
-        origin = self.init.origins.get(int(found[1])) if found else None
-        if found is None or origin is None:
+        return self.init.origins.get(int(found[1])) if found else None
+
+    def _site(self, name: str) -> t.Site:
+        origin = self._origin(name)
+        if origin is None:
             return t.Site("an equation")
         names = [_readable(defined) for defined in origin.defines]
         listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
-        place = origin if origin.file else self.init.origins.get(-int(found[1]), origin)
-        file, line = place.file, place.line
+        file, line = origin.file, origin.line
         if not file and names and names[0] in self.init.by_name:
             file, line = self.init.by_name[names[0]].file, self.init.by_name[names[0]].line
         if not names or names[0].startswith("$"):
             return t.Site("the equation" if file else "an equation", file, line)
-        looped = -int(found[1]) in self.init.origins
-        return t.Site(f"the {'algebraic loop' if looped else 'equation'} for {listed}", file, line)
+        kind = "algebraic loop" if origin.is_loop else "equation"
+        return t.Site(f"the {kind} for {listed}", file, line)
 
     def _pieces(self, name: str, site: t.Site, body: list[t.Stmt]) -> list[Step]:
         """Split a function at its calls of equations, each piece with the locals that it uses."""
+        self._inline_branches(body)
         if not any(isinstance(statement, t.Run) for statement in body):
-            _check_no_runs(body)
             acts = any(not isinstance(statement, t.Declare) for statement in body)
             return [t.Equation(_short(name), site, body)] if acts else []
         declared = _declarations(body)
@@ -211,7 +214,6 @@ class Program:
         for statement in [*body, None]:
             if statement is None or isinstance(statement, t.Run):
                 if pending:
-                    _check_no_runs(pending)
                     whole = _declaring(declared, pending)
                     names = {s.name for s in whole if isinstance(s, t.Declare)}
                     if names & taken:
@@ -223,6 +225,31 @@ class Program:
             elif not isinstance(statement, t.Declare):
                 pending.append(statement)
         return pieces
+
+    def _inline_branches(self, body: list[t.Stmt], nested: bool = False) -> None:
+        """Put in place the equations that an if-equation runs."""
+        for at, statement in enumerate(body):
+            if isinstance(statement, t.If):
+                self._inline_branches(statement.then, True)
+                self._inline_branches(statement.otherwise, True)
+            elif isinstance(statement, t.Loop | t.Block):
+                self._inline_branches(statement.body, True)
+            elif isinstance(statement, t.Run) and nested:
+                steps = self.steps(statement.name)
+                inner: list[t.Stmt] = [t.Block(s.body) for s in steps if isinstance(s, t.Equation)]
+                if len(inner) < len(steps):
+                    raise Unknown("an algebraic loop inside a branch of an if-equation")
+                body[at] = t.Block(inner)
+
+    def _restore_pre(self, name: str, body: list[t.Stmt]) -> None:
+        """omc's C for `pre` of a whole array reads the array itself. Its notes have the truth."""
+        origin = self._origin(name)
+        for item in t.walk(*body) if origin and origin.pre_only else ():
+            if origin and isinstance(item, t.Slot) and item.offset == t.Const(0):
+                declared = self.init.stored.get((item.area, item.index))
+                whole = declared.name.rpartition("[")[0] if declared else ""
+                if whole in origin.pre_only and not item.area.endswith("_parameter"):
+                    item.area += "_pre"
 
     def _entry(self, function: str, row: str) -> _Entry:
         """Return a look-up of the fields that a function assigns to one row of a table."""
@@ -366,12 +393,6 @@ def _declarations(body: list[t.Stmt]) -> dict[str, t.Declare]:
 def _declaring(declared: dict[str, t.Declare], body: list[t.Stmt]) -> list[t.Stmt]:
     used = {item.name: None for item in t.walk(*body) if isinstance(item, t.Name)}
     return [*(declared[name] for name in used if name in declared), *body]
-
-
-def _check_no_runs(body: list[t.Stmt]) -> None:
-    nested = [statement for statement in body if isinstance(statement, t.If | t.Loop | t.Block)]
-    if any(isinstance(item, t.Run) for item in t.walk(*nested)):
-        raise Unknown("equations that are run under a condition")
 
 
 def _designated(node: c_ast.CompoundLiteral) -> dict[str, c_ast.Node]:

@@ -21,6 +21,7 @@ from om2rt._translate.graph import (
 )
 from om2rt._translate.init_file import Key
 from om2rt._translate.layout import VARIABLES
+from om2rt._translate.order import in_order
 from om2rt._translate.program import StateSet
 
 
@@ -32,7 +33,7 @@ class Running:
         self._facts = facts = shared.facts
         self._g = facts.g
         self._program = program = facts.program
-        self._equations = program.section("functionDAE")
+        self._equations = in_order(facts, program.section("functionDAE"))
         self._crossings = program.crossings()
         self.state_sets = program.state_sets()
         self.routines: dict[str, list[Node]] = {}

@@ -83,7 +83,8 @@ static int choose_next(tried *past, size_t count, om2rt_boolean *held, const om2
   return 0;
 }
 
-/* If no try is consistent, the last one stands. */
+/* Rounding can leave no setting consistent. Then one with the fewest wrong relations stands, and
+ * rather another than the one that the event is leaving. */
 om2rt_status om2rt_solve_mixed(om2rt_work *w, const om2rt_loop *loop, const void *known,
                                const double *scales, double *memory, double *x,
                                om2rt_switches *switches, size_t count, om2rt_boolean *held,
@@ -94,15 +95,27 @@ om2rt_status om2rt_solve_mixed(om2rt_work *w, const om2rt_loop *loop, const void
 
   tried past;
   past.count = 0;
-  for (size_t failures = 0;;) {
+  om2rt_boolean best[count];
+  size_t fewest = SIZE_MAX, failures = 0;
+  for (int last = 0;;) {
     const om2rt_status status = affine ? solve_affine(w, loop, known, x)
                                        : om2rt_solve_anyhow(w, loop, known, scales, memory, x);
+    if (last) return status;
     if (status != OM2RT_OK && memory) om2rt_loop_recall(loop->n, memory, x);
     OM2RT_TRY(switches(w, known, x, live));
-    if (status == OM2RT_OK && !memcmp(held, live, count * sizeof *held)) return OM2RT_OK;
+    size_t wrong = 0;
+    for (size_t i = 0; i < count; i++) wrong += held[i] != live[i];
+    if (status == OM2RT_OK && !wrong) return OM2RT_OK;
+
+    const size_t rank = 2 * wrong + !past.count;
+    if (status == OM2RT_OK && rank < fewest) {
+      fewest = rank;
+      memcpy(best, held, sizeof best);
+    }
     if (!past.count) is_untried(&past, held, count);
     failures += status != OM2RT_OK;
-    if (past.count >= most || failures > 2 * count || !choose_next(&past, count, held, live))
-      return status;
+    last = past.count >= most || failures > 2 * count || !choose_next(&past, count, held, live);
+    if (last && fewest == SIZE_MAX) return status;
+    if (last) memcpy(held, best, sizeof best);
   }
 }
