@@ -17,7 +17,7 @@ from om2rt._times import seconds
 
 Time = float | str
 
-MAX_EVENTS = 100
+MAX_EVENTS = 250  # a bounce takes two: its condition turns true, and then false again
 MAX_EVENT_ITERATIONS = 100
 ARENA = 16 << 20
 _JACOBIAN_ONCE = 2**32 - 1  # as in solver.h

@@ -137,7 +137,9 @@ def convert(module: Module, variable: Variable, value: object) -> Value:
             whole = value if isinstance(value, int) else int(number)
             if low <= whole <= high:
                 return whole
-        wanted = "a whole number " + (f"from 1 to {high}" if high < 2**63 - 1 else "of 64 bits")
+        wanted = "a whole number of 64 bits"
+        if variable.type == "Enumeration":
+            wanted = "a whole number from 1" + (f" to {high}" if variable.max else "")
     hint = " For an input over time, give a pair (times, values)." if callable(value) else ""
     raise Error(
         f"{variable.name} is {_kind(variable)}: it takes {wanted}, not {value!r:.60}.{hint}"

@@ -23,7 +23,7 @@ def run(*command, **environment):
     done = subprocess.run(
         list(map(str, command)), capture_output=True, text=True, env=os.environ | environment
     )
-    assert (done.returncode, done.stderr) == (0, ""), done.stderr[:6000]
+    assert (done.returncode, done.stderr) == (0, ""), done.stderr[:6000] or done.stdout[-6000:]
     return done.stdout
 
 

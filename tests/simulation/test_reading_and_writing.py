@@ -56,7 +56,7 @@ WRITES = [
     ({"u": np.float32(0.25)}, "y", 1),
     ({"u": np.int64(2)}, "y", 8),
     ({"u": np.array(2.0)}, "y", 8),
-    ({"pulled": 0.5}, "y", -2),
+    ({"u": 0.5}, "pulled", -0.5),
     ({"v": [1, 0.5, 2]}, "w", [8, 18.5]),
     ({"v": np.array([1, 0, 2])}, "w", [7, 16]),
     ({"v": np.arange(6.0)[::2]}, "w", [16, 34]),
@@ -119,6 +119,7 @@ REFUSALS = [
     ("M", np.ones(4), "shape"),
     ("M", [[1, 2], [3]], "shape"),
     ("y", 1.0, "y cannot be set"),
+    ("pulled", 1.0, "computed from u"),
     ("der(x)", 1.0, "cannot be set"),
     ("presses", 1, "cannot be set"),
     ("locked", 1.0, "locked cannot be set"),
@@ -169,11 +170,12 @@ def test_aliases_cannot_disagree(sim):
 
 def test_a_read_without_a_value_does_not_end_the_run(lag):
     sim = start(lag)
+    sim["u"] = 7
     with pytest.raises(om2rt.Error, match="inverse"):
         sim["inverse"]
     sim.step()
-    assert sim["y"] == 2 * sim["x"]
-    sim["u"] = 4
+    assert sim["y"] == 2 * sim["x"] + 7
+    sim["u"] = 11
     assert sim["inverse"] == 0.25
 
 

@@ -55,7 +55,8 @@ def test_an_event_has_a_row_on_each_side(crowd, solver):
     [at_tick] = np.nonzero(result.time == 2)
     assert np.diff(result["ticks"][at_tick]).tolist() == [1]
     [at_wall] = np.nonzero(abs(result.time - 1.6) < 1e-6)
-    assert result["v"][at_wall].tolist() == [5, -5]
+    # The condition x > 1 turns true, and then false again.
+    assert result["v"][at_wall].tolist() == [5, -5, -5, -5]
     assert (np.diff(result.time) >= 0).all()
     assert result["atEnd"].tolist() == [False] * (len(result.time) - 1) + [True]
 
@@ -134,7 +135,8 @@ def test_input_tables(rig, solver):
         ({"inputs": {"gear": ([0, 1], [1, 1.5])}}, "whole number"),
         ({"inputs": {"note": ([0, 1], ["a", "b"])}}, "cannot follow a table"),
         ({"inputs": {"v": ([0, 1], [[1, 2, 3], [4]])}}, "differ in length"),
-        ({"inputs": {"u": 1, "pulled": 1}}, "the same input"),
+        ({"inputs": {"v": [1, 2, 3], "v[2]": 1}}, "the same input"),
+        ({"inputs": {"pulled": 1}}, "computed from u"),
         ({"inputs": {"x": 1}}, "not an input"),
     ],
 )

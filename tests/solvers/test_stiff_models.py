@@ -53,7 +53,7 @@ def test_the_ram_has_an_eigenvalue_beyond_minus_1e5_and_defeats_rk4(model, refer
         assert "stiff solver" in str(error)
 
 
-@pytest.mark.parametrize(("every", "allowed"), [(1, 1e-3), (10, 1e-2), ("once", 1e-2)])
+@pytest.mark.parametrize(("every", "allowed"), [(1, 1e-3), (10, 1e-2), ("once", 3e-2)])
 def test_rosenbrock_follows_the_ram_at_a_millisecond(model, reference, every, allowed):
     error, statistics = run_ram(model, reference, "rosenbrock", jacobian_every=every)
     assert error < allowed

@@ -84,6 +84,14 @@ static om2rt_status call_event(om2rt_instance *sim, unsigned reason) {
   return om2rt_sim_take_status(sim, status);
 }
 
+static om2rt_status handle_event(om2rt_instance *sim, bool is_scheduled) {
+  const bool noted = is_scheduled && om2rt_sim_note_motion(sim);
+  sim->now.statistics.events++;
+  const om2rt_status status = call_event(sim, 0);
+  if (noted && status == OM2RT_OK && om2rt_sim_has_same_motion(sim)) sim->now.restart_due = false;
+  return status;
+}
+
 /* The row that follows the events at this point, if any, or that is due here anyway. */
 static om2rt_status put_last_row_here(om2rt_instance *sim, bool is_output) {
   const bool terminated = sim->now.phase == OM2RT_ENDED;
@@ -110,20 +118,21 @@ om2rt_status om2rt_sim_settle(om2rt_instance *sim, double target, bool due) {
   bool had_event = false;
   while (now->phase == OM2RT_RUNNING && (due || next_cut(sim) <= horizon)) {
     double t = greater(here, now->t);
+    const bool is_scheduled = !due;
     if (now->next_event <= horizon) {
       if (count_time_event(sim) != OM2RT_OK) return OM2RT_FAILED;
       t = greater(t, now->next_event);
       due = true;
     }
-    due |= om2rt_sim_rows_jump(sim, horizon, &t);
+    const bool jumps = om2rt_sim_rows_jump(sim, horizon, &t);
+    due |= jumps;
     if (due && sim->run && !had_event && put_row_before_event(sim, now->time) != OM2RT_OK)
       return OM2RT_FAILED;
 
     now->t = t;
     om2rt_sim_seek_rows(sim, greater(horizon, now->rows_passed));
     if (!due) break;
-    now->statistics.events++;
-    if (call_event(sim, 0) == OM2RT_FAILED) return OM2RT_FAILED;
+    if (handle_event(sim, is_scheduled && !jumps) == OM2RT_FAILED) return OM2RT_FAILED;
     had_event = true;
     due = false;
   }

@@ -64,14 +64,26 @@ static const char *advice(const om2rt_instance *sim) {
   return has_fixed_step(sim) ? "Try" : "Check the model near that time, or try";
 }
 
+static const char *culprit(const om2rt_instance *sim) {
+  const ptrdiff_t state = sim->span.culprit;
+  return state >= 0 && (size_t)state < sim->model.state_count ? sim->model.state_names[state] : "";
+}
+
+void om2rt_sim_warn_of_newton_cut(om2rt_instance *sim) {
+  om2rt_sim_warn(sim,
+                 "The step from time %.9g was cut short: its Newton iteration had not "
+                 "converged%s%.200s. Allow more Newton iterations, or shorten the step. The "
+                 "statistics count such steps as newton_cut.",
+                 sim->now.t, *culprit(sim) ? ", least of all for " : "", culprit(sim));
+}
+
 om2rt_status om2rt_sim_fail_in_solver(om2rt_instance *sim) {
   const om2rt_span *span = &sim->span;
   if (!span->failure) return om2rt_sim_fail_without_value(sim, sim->report.message);
-  const bool named = span->culprit >= 0 && (size_t)span->culprit < sim->model.state_count;
-  return om2rt_sim_fail(
-      sim, "The solver %s failed at time %.9g: %s%s%.200s. %s %s.", sim->solver.name, sim->now.t,
-      span->failure, named ? ", most of all for " : "",
-      named ? sim->model.state_names[span->culprit] : "", advice(sim), remedy(sim));
+  return om2rt_sim_fail(sim, "The solver %s failed at time %.9g: %s%s%.200s. %s %s.",
+                        sim->solver.name, sim->now.t, span->failure,
+                        *culprit(sim) ? ", most of all for " : "", culprit(sim), advice(sim),
+                        remedy(sim));
 }
 
 om2rt_status om2rt_sim_fail_to_restart(om2rt_instance *sim) {

@@ -26,11 +26,7 @@ static OM2RT_SIM_INLINE outcome call_solver(om2rt_instance *sim, double limit) {
   const om2rt_status status = sim->solver.step(sim->solver_memory, &sim->problem, &sim->span);
   if (OM2RT_SIM_RARELY(now->statistics.effort.newton_cut && !now->told_newton_cut)) {
     now->told_newton_cut = true;
-    om2rt_sim_warn(sim,
-                   "The step from time %.9g was cut short: its Newton iteration had not converged. "
-                   "Allow more Newton iterations, or shorten the step. The statistics count such "
-                   "steps as newton_cut.",
-                   now->t);
+    om2rt_sim_warn_of_newton_cut(sim);
   }
   if (status == OM2RT_OK) return check_states(sim, limit, sim->x1) == OM2RT_OK ? CALM : FAILED;
   if (status == OM2RT_RETRY) return NO_VALUE;

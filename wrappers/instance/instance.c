@@ -7,7 +7,7 @@ om2rt_settings om2rt_default_settings(const om2rt_model *model, const om2rt_solv
                              .solver = solver,
                              .step = step,
                              .tolerance = 1e-6,
-                             .max_events = 100,
+                             .max_events = 250,
                              .arena_size = (size_t)16 << 20};
   return settings;
 }
@@ -61,7 +61,7 @@ static void *carve(carver *c, size_t size) {
 /* The pieces that follow the instance itself. The workspace is last, so that an unused arena is
  * never touched. */
 typedef struct layout {
-  double *states[7], *indicators[3];
+  double *states[9], *indicators[3];
   size_t *cursors;
   char *context, *context_before;
   void *solver_memory, *workspace;
@@ -73,7 +73,7 @@ static layout lay_out(carver *c, const om2rt_settings *s) {
   om2rt_problem problem = problem_of(s);
   layout l;
   carve(c, sizeof(om2rt_instance));
-  for (int i = 0; i < 7; i++) l.states[i] = carve(c, m->state_count * sizeof(double));
+  for (int i = 0; i < 9; i++) l.states[i] = carve(c, m->state_count * sizeof(double));
   for (int i = 0; i < 3; i++) l.indicators[i] = carve(c, m->indicator_count * sizeof(double));
   l.cursors = carve(c, s->table_count * sizeof(size_t));
   l.solver_size = m->state_count ? s->solver->memory_size(&problem) : 0;
@@ -113,6 +113,7 @@ om2rt_instance *om2rt_instance_create(void *block, const om2rt_settings *setting
   sim->x1 = l.states[2], sim->dx1 = l.states[3], sim->g1 = l.indicators[1];
   sim->x_probe = l.states[4], sim->g_probe = l.indicators[2];
   sim->x0 = l.states[5], sim->x_before = l.states[6];
+  sim->x_noted = l.states[7], sim->dx_noted = l.states[8];
   sim->cursors = l.cursors;
   sim->solver_memory = l.solver_memory, sim->solver_size = l.solver_size;
   sim->context = l.context, sim->context_before = l.context_before;

@@ -53,6 +53,7 @@ typedef struct om2rt_sim_progress {
   bool written;     /* a value was written at this point; never while `evaluated` */
   bool told_newton_cut;
   uint32_t events_in_step;
+  uint32_t harmful_events; /* time events in a row that have changed the motion */
   om2rt_sim_burst state_events, time_events;
   uint64_t tuning; /* a hash of the parameters written; equal ones mean equal external objects */
   om2rt_statistics statistics;
@@ -73,8 +74,9 @@ struct om2rt_instance {
   /* The current point and the next. A fixed step swaps the two. */
   double *x, *dx, *g;
   double *x1, *dx1, *g1;
-  double *x0;                /* where the latest variable step began */
-  double *x_probe, *g_probe; /* scratch, for points inside a step */
+  double *x0;                 /* where the latest variable step began */
+  double *x_noted, *dx_noted; /* scratch, from before a time event */
+  double *x_probe, *g_probe;  /* scratch, for points inside a step */
 
   om2rt_problem problem;
   om2rt_span span;
@@ -124,6 +126,10 @@ void om2rt_sim_apply_tables(om2rt_instance *sim, double t);
 
 /* locate.c */
 double om2rt_sim_locate(om2rt_instance *sim, om2rt_sim_path *path, double end);
+
+/* harmless.c */
+bool om2rt_sim_note_motion(om2rt_instance *sim);
+bool om2rt_sim_has_same_motion(om2rt_instance *sim);
 
 /* events.c */
 om2rt_status om2rt_sim_arrive(om2rt_instance *sim, double target, bool crossed);

@@ -6,7 +6,7 @@ typedef struct piece {
   size_t size;
 } piece;
 
-enum { PIECE_COUNT = 13, LAYOUT = 1 /* to be raised when a piece changes its meaning */ };
+enum { PIECE_COUNT = 13, LAYOUT = 2 /* to be raised when a piece changes its meaning */ };
 
 static bool is_opaque(const om2rt_instance *sim) { return sim->solver.flags & OM2RT_SOLVER_OPAQUE; }
 

@@ -15,11 +15,13 @@ om2rt_status om2rt_sim_move_to_event(om2rt_instance *sim, om2rt_sim_path *path, 
 om2rt_status om2rt_sim_cross_edge(om2rt_instance *sim, double target);
 om2rt_status om2rt_sim_advance(om2rt_instance *sim, int64_t steps, om2rt_watch *watch);
 
-/* failures.c. Each ends the run and returns OM2RT_FAILED. */
+/* failures.c. Each failure ends the run and returns OM2RT_FAILED. */
 om2rt_status om2rt_sim_fail_in_solver(om2rt_instance *sim) OM2RT_SIM_COLD;
 om2rt_status om2rt_sim_fail_to_restart(om2rt_instance *sim) OM2RT_SIM_COLD;
 om2rt_status om2rt_sim_fail_on_state(om2rt_instance *sim, size_t state, double t) OM2RT_SIM_COLD;
 om2rt_status om2rt_sim_fail_without_value(om2rt_instance *sim, const char *cause) OM2RT_SIM_COLD;
+
+void om2rt_sim_warn_of_newton_cut(om2rt_instance *sim) OM2RT_SIM_COLD;
 
 /* fixed_step.c and variable_step.c: go to grid point `last` or to `stop`, whichever is first. */
 om2rt_status om2rt_sim_advance_fixed(om2rt_instance *sim, int64_t last, double stop);

@@ -275,6 +275,9 @@ static om2rt_status advance(const dassl *d, om2rt_span *span) {
     formula f;
     estimate e = {0};
     make_formula(s, to.h, &f);
+    /* Repeated failures suggest a kink. The first-order error after one is half of the correction,
+     * however long the step before it was. */
+    if (errors > 1 && f.order == 1) f.error_constant = om2rt_greater(f.error_constant, 0.5);
     span->culprit = -1;
     const dassl_outcome outcome = attempt(d, to.t, &f, &e, &span->culprit);
 

@@ -1,6 +1,7 @@
 #include "implicit.h"
 
 #include "jacobian.h"
+#include "step_control.h"
 
 #include <float.h>
 #include <math.h>
@@ -97,9 +98,11 @@ void om2rt_implicit_linearise(const om2rt_implicit *m, double t, const double *x
 om2rt_status om2rt_implicit_factor(const om2rt_implicit *m, double gamma, om2rt_span *span) {
   /* The steps of a grid differ by rounding. */
   if (fabs(gamma - m->s->gamma) <= 1e-6 * gamma) return OM2RT_OK;
-  span->culprit = om2rt_matrix_factor(m->matrix, m->p, m->jacobian, gamma, m->chosen, m->weight);
-  m->s->gamma = span->culprit < 0 ? gamma : 0;
-  if (span->culprit < 0) return OM2RT_OK;
+  const ptrdiff_t singular =
+      om2rt_matrix_factor(m->matrix, m->p, m->jacobian, gamma, m->chosen, m->weight);
+  m->s->gamma = singular < 0 ? gamma : 0;
+  if (singular < 0) return OM2RT_OK;
+  span->culprit = singular;
   span->failure = "the model grows too fast for the step";
   return OM2RT_FAILED;
 }
@@ -167,5 +170,6 @@ om2rt_status om2rt_implicit_solve(const om2rt_implicit *m, double t, double gamm
     damping = 1;
   }
   *is_cut = 1;
+  span->culprit = om2rt_worst_state(m->n, m->update, m->weight);
   return OM2RT_OK;
 }

@@ -77,38 +77,60 @@ static int has_changed(const om2rt_implicit *m, const om2rt_span *span) {
   return 0;
 }
 
+static void mark_fast_states(const om2rt_implicit *m) {
+  om2rt_implicit_state *s = m->s;
+  s->fast_count +=
+      om2rt_mark_fast_states(m->p, m->jacobian, s->picked_for, m->weight, m->fast, m->scratch);
+  m->p->effort->fast_states = s->fast_count;
+  s->gamma = 0;
+}
+
+static void move_slow_states(const om2rt_implicit *m, om2rt_span *span) {
+  const double h = span->limit - span->t0;
+  for (size_t i = 0; i < m->n; i++) span->x1[i] = span->x0[i] + (m->fast[i] ? 0 : h * span->dx0[i]);
+}
+
+/* A model that starts from zeros may show its stiffness only where the first step would end. */
+static void look_ahead(const om2rt_implicit *m, om2rt_span *span) {
+  move_slow_states(m, span);
+  if (m->p->derivatives(m->p->owner, span->limit, span->x1, m->dx) != OM2RT_OK) return;
+  om2rt_implicit_linearise(m, span->limit, span->x1, m->dx, span->limit - span->t0);
+  mark_fast_states(m);
+}
+
 /* Looks for more fast states if there is a reason to. Returns whether it did. */
-static int pick(om2rt_implicit m, const om2rt_span *span, int has_restarted) {
+static int pick(om2rt_implicit m, om2rt_span *span, int has_restarted) {
   om2rt_implicit_state *s = m.s;
   const double h = span->limit - span->t0;
   const int is_once = m.p->options.jacobian_every == OM2RT_JACOBIAN_ONCE;
   m.chosen = NULL;
   const int is_suspect = !is_once && looks_unstable(&m, span);
   /* An event may have cut the first step short. */
-  if (h > 1.01 * s->picked_for) {
+  const int is_first = h > 1.01 * s->picked_for;
+  if (is_first) {
     s->picked_for = h;
   } else if (!is_suspect && (is_once || !has_restarted || !has_changed(&m, span))) {
     return 0;
   }
   if (!is_once || s->age == 0) om2rt_implicit_linearise(&m, span->t0, span->x0, span->dx0, h);
-  s->fast_count +=
-      om2rt_mark_fast_states(m.p, m.jacobian, s->picked_for, m.weight, m.fast, m.scratch);
-  m.p->effort->fast_states = s->fast_count;
-  s->gamma = 0;
+  mark_fast_states(&m);
+  if (is_first && !is_once && s->fast_count < m.n) {
+    look_ahead(&m, span);
+    om2rt_implicit_linearise(&m, span->t0, span->x0, span->dx0, h);
+  }
   return 1;
 }
 
 static om2rt_status step_mixed(void *memory, const om2rt_problem *p, om2rt_span *span) {
   om2rt_implicit m = om2rt_implicit_view(memory, p);
   const om2rt_implicit_state *s = m.s;
-  const double h = span->limit - span->t0;
   const int has_restarted = s->has_restarted;
   m.chosen = m.fast;
   int linearise = om2rt_implicit_begin(&m, span);
   if (!p->options.fast_states && s->fast_count < p->n && pick(m, span, has_restarted))
     linearise = 0;
 
-  for (size_t i = 0; i < p->n; i++) span->x1[i] = span->x0[i] + (m.fast[i] ? 0 : h * span->dx0[i]);
+  move_slow_states(&m, span);
   if (s->fast_count) return finish(&m, linearise, span);
   span->t1 = span->limit;
   p->effort->steps++;

@@ -63,7 +63,7 @@ static subject create(const job *j, int number) {
   return s;
 }
 
-static void destroy(const subject *s) {
+static inline void destroy(const subject *s) {
   om2rt_instance_destroy(s->sim);
   free(s->block);
   free(s->snapshot);

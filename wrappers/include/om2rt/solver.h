@@ -58,7 +58,8 @@ typedef struct om2rt_span {
   double *x1;
   const double *dx1; /* f(t1, x1), for the `interpolate` of fixed-step solvers only */
   /* On failure: a constant phrase, such as "the error test failed repeatedly", or NULL if the
-   * cause is that `derivatives` had no value. And the state most to blame, or -1. */
+   * cause is that `derivatives` had no value. And the state most to blame, or -1; a step that
+   * counts a `newton_cut` sets that too. */
   const char *failure;
   ptrdiff_t culprit;
 } om2rt_span;
