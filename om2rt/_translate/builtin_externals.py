@@ -41,6 +41,9 @@ BUILTIN: dict[str, str] = {
     "ModelicaInternal_print": "om2rt_print_line",
 }
 
+# A time table asks this when its next event is, and only when it has reached the one before.
+NEXT_TABLE_EVENT = "ModelicaStandardTables_CombiTimeTable_nextTimeEvent"
+
 # Those of BUILTIN that need `w->random_state`.
 RANDOM_STATE: frozenset[str] = _named(
     "ModelicaRandom_", "setInternalState_xorshift1024star impureRandom_xorshift1024star"

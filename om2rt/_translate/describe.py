@@ -108,6 +108,6 @@ class Describer:
             return "start" if key in self._early else "always", "", False
         if target.attributes.get("fixed") == "false":
             return "never", "the initial equations compute it.", False
-        if key in start.bound or key in start.solved:
+        if (key in start.bound and key not in start.literal) or key in start.solved:
             return "never", "it is bound to an expression of other parameters.", True
         return "never", "omc has built its value into the equations.", True

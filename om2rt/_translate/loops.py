@@ -38,7 +38,7 @@ class Loops:
     """What is kept of a model's loops."""
 
     sampler: Sampler
-    largest: int = 1
+    largest: int = 1  # for OM2RT_LOOP_SCRATCH
     memories: dict[t.System, int] = field(default_factory=dict)  # in the area "guess"
     linear: set[t.System] = field(default_factory=set)  # between events
     nonlinear: set[t.System] = field(default_factory=set)
@@ -50,7 +50,6 @@ def solve(evaluation: Evaluation, system: t.System) -> None:
     if evaluation.in_loop:
         raise unsupported("a loop inside a loop", str(system.site))
     n, first = len(system.unknowns), len(evaluation.effects)
-    evaluation.loops.largest = max(evaluation.loops.largest, n)
     keys = [(slot.area, slot.index) for slot in system.unknowns]
     unknowns = [g.given(f"u[{i}]", "real", LOOP) for i in range(n)]
 
@@ -76,15 +75,18 @@ def solve(evaluation: Evaluation, system: t.System) -> None:
         at_zero = substitute(g, residuals, dict.fromkeys(unknowns, g.zero))
         quick = evaluation.mode == "continuous" and "unroll" not in facts.without
         right = [g.neg(at_zero[residual]) for residual in residuals]
-        sampler = evaluation.loops.sampler if quick else None
-        values = linear.solve(g, facts.site(system.site), rows, right, sampler)
+        site, sampler = facts.site(system.site), evaluation.loops.sampler
+        solution = linear.solve(g, site, rows, right, sampler, quick)
+        # It needs one matrix where a nonlinear loop needs four.
+        values, size = solution.values, solution.size // 2 + 1
     else:
         rows = rows if affine or "differentiate" not in facts.without else []
         faults = [e.node for e in evaluation.effects[first:] if e.kind == "fault"]
         loop = Implicit(keys, unknowns, residuals, rows)
-        values = _Iteration(evaluation, system, loop, faults).call(affine)
+        values, size = _Iteration(evaluation, system, loop, faults).call(affine), n
         if rows and evaluation.mode == "continuous":
             evaluation.loops.sampler.solutions |= {values[i]: (loop, i) for i in range(n)}
+    evaluation.loops.largest = max(evaluation.loops.largest, size)
     if evaluation.mode == "continuous":
         (evaluation.loops.linear if affine else evaluation.loops.nonlinear).add(system)
 

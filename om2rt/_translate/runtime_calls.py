@@ -138,6 +138,10 @@ _SINGLES = {
     "enum_to_modelica_string": (
         "om2rt_enumeration_string(w, $0, $1, sizeof $1 / sizeof *$1, $2, $3)"
     ),
+    **dict.fromkeys(
+        ("OpenModelica_uriToFilename", "OpenModelica__uriToFilename"),
+        "om2rt_uri_to_filename(w, $0)",
+    ),
     # External functions
     "pack_alloc_integer_array": "*$1 = om2rt_pack_integers(w, *$0)",
     "unpack_integer_array": "om2rt_unpack_integers_in_place(*$0)",

@@ -53,7 +53,7 @@ def schedule(
                 sizes[condition] = open_sizes[condition]
 
     def place(literal: Literal) -> tuple[int, bool]:
-        return -1 if literal[0].op == "given" else position[literal[0]], literal[1]
+        return -1 if _is_optional(literal[0]) else position[literal[0]], literal[1]
 
     listed = {scope: sorted(scope, key=place) for scope in set(scopes.values())}
     nested = {node: listed[scopes[node]] if node.op != "load" else [] for node in sizes}
@@ -68,7 +68,12 @@ def _is_last(condition: Node, scope: Scope) -> bool:
 
 
 def _stage(scope: list[Literal]) -> str:
-    return str(scope[0][0].value) if scope and scope[0][0].op == "given" else ""
+    return str(scope[0][0].value) if scope and _is_optional(scope[0][0]) else ""
+
+
+def _is_optional(condition: Node) -> bool:
+    """Whether a condition is a pointer argument, which says that the caller wants a result."""
+    return condition.op == "given" and condition.value.isidentifier()
 
 
 def _scopes(

@@ -55,6 +55,13 @@ class Start:
         self._defined = {k for k, v in stored.items() if v.role == "Par" and v.start is not None}
         self._defined -= self.bound | self.solved
         self.bind = self._pieces("bind", parameters)
+        # Those that omc has evaluated, and then assigns their value.
+        self.literal = {
+            key
+            for step, piece in zip(parameters, self.bind, strict=True)
+            if isinstance(step, t.Equation) and _is_literal(step, piece)
+            for key in piece.writes
+        }
         self._defined |= {key for key in stored if key[0] not in VARIABLES} - self.solved
         self.bind += self._pieces("bind", attributes, lambda key: key[0] not in VARIABLES)
         for piece in self.bind:
@@ -162,3 +169,8 @@ class Start:
             if not found.isdisjoint(piece.writes):
                 found |= piece.reads
         return found
+
+
+def _is_literal(equation: t.Equation, piece: Piece) -> bool:
+    slots = (item for item in t.walk(*equation.body) if isinstance(item, t.Slot))
+    return all((slot.area, slot.index) in piece.writes for slot in slots)
