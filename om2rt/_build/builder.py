@@ -61,7 +61,7 @@ class Builder:
         *,
         once: bool = False,
     ) -> None:
-        """With `once`, no second build is expected, so omc ends as soon as it has done its part."""
+        """With `once`, omc loads only what one model needs, and ends when it has done its part."""
         self._once = once
         self._libraries = [libraries] if isinstance(libraries, str | os.PathLike) else [*libraries]
         self._progress = progress
@@ -137,9 +137,8 @@ class Builder:
         if not self._workspace or not self._workspace.serves(omc, source, search):
             self.close()
             self._workspace = Workspace(
-                omc, source, search, progress, whole=False, meanwhile=_import_stages
+                omc, source, search, progress, whole=not self._once, meanwhile=_import_stages
             )
-        self._workspace.include(source)
         return self._workspace
 
 

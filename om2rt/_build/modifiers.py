@@ -57,6 +57,11 @@ def apply(workspace: Workspace, model: str, parameters: Mapping[str, Value]) -> 
     return modified.define()
 
 
+def modified_name(model: str) -> str:
+    """Return the name of the class that `apply` defines."""
+    return f"{PACKAGE}.{model}"
+
+
 def _reference(name: str) -> tuple[Path, list[Index]]:
     parts = flat.split_reference(name.strip()) if len(name) < 2000 else None
     if not parts:
@@ -185,7 +190,7 @@ class _Modified:
         lines += [f"extends .{self._model}{_modification(tree)};", self._annotations]
         lines += [f"end {name};" for name in (last, *reversed(packages))]
         self._workspace.define("\n".join(lines))
-        return f"{PACKAGE}.{self._model}"
+        return modified_name(self._model)
 
 
 def _begins(own: Index, given: Index) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from om2rt import _description
-from om2rt._build import modifiers, project
+from om2rt._build import enumerations, modifiers, project
 from om2rt._build.classes import choose_class
 from om2rt._build.externals import copy_shared_libraries, find_externals
 from om2rt._build.inputs import Inputs
@@ -56,6 +56,8 @@ def make_module(
     module.mkdir()
     roots = (library.file.parent for library in workspace.libraries.values())
     copy_resources(generated, module, roots, inputs)
+    target = modifiers.modified_name(name) if options.parameters else name
+    literals = enumerations.count_literals(workspace, target, generated)
     if last:
         workspace.close()
 
@@ -78,7 +80,7 @@ def make_module(
     project.write_project(module / "src", translation.files, sections)
     project.compile_project(module / "src", scratch / "build", library, name, progress)
     copy_shared_libraries(externals, library, inputs)
-    text = _description.dumps(translation.description)
+    text = _description.dumps(enumerations.with_bounds(translation.description, literals))
     (module / _description.FILE_NAME).write_text(text, encoding="utf-8")
     (module / LOG).write_text("".join(f"{m}\n" for m in messages), "utf-8", errors="replace")
     write_manifest(module)

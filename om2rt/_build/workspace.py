@@ -98,6 +98,7 @@ class Workspace:
         """Say whether a new workspace would load the same."""
         return (
             self.session.alive
+            and self.selection.whole
             and (omc, source.root, source.library) == (self.session.omc, *self._origin)
             and search.places == self._search.places
             and search.agrees_with(self.lookups)
@@ -164,13 +165,6 @@ class Workspace:
     def notices(self) -> list[Message]:
         """Return the warnings that loading gave."""
         return [*self.messages, *(Message("warning", text) for text in self._advice)]
-
-    def include(self, source: Source) -> None:
-        """Make sure of another class from the same source."""
-        known = len(self.selection.words)
-        self.selection.add_words(_wanted(source))
-        if len(self.selection.words) > known:
-            self._load_whole()  # more models are likely to follow
 
     def _load_whole(self) -> None:
         self.selection.whole = True

@@ -1,6 +1,7 @@
 """A build is repeated exactly when something that went into it has changed."""
 
 import json
+import math
 import os
 import shutil
 import time
@@ -12,6 +13,7 @@ import pytest
 import om2rt
 from om2rt._build import inputs
 from om2rt._build.builder import Builder, build_module
+from om2rt._translate.request import PASSES
 
 MODEL = """\
 within Plant;
@@ -149,3 +151,21 @@ def test_a_package_changes_with_its_list_of_files(write, tmp_path):
     assert not known.unchanged()
     shutil.rmtree("A/B")
     assert known.unchanged()
+
+
+def test_passes_that_are_left_out_change_the_code_and_not_the_result(write):
+    text = """model M
+      parameter Real k = 2;
+      Real x(start = 1, fixed = true);
+    equation
+      der(x) = -(k * k - 3) * x;
+    end M;"""
+    write("M.mo", text)
+    modules = [build_module("M.mo", without=names) for names in ([], ["hoist"], ["all"])]
+    assert len({(module / "src/step.c").read_text() for module in modules}) == 3
+    for module in modules:
+        assert om2rt.load(module).simulate(solver="rk4")["x"][-1] == pytest.approx(math.exp(-1))
+    for same in ({"optimise": False}, {"without": reversed(PASSES)}):
+        assert build_module("M.mo", progress=pytest.fail, **same) == modules[2]
+    with pytest.raises(om2rt.Error, match=r"no pass hoits\. Did you mean hoist"):
+        build_module("M.mo", without="hoits")

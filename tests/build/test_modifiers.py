@@ -117,3 +117,17 @@ def test_both_ways_to_write_a_matrix_keep_every_bit(rows):
     for text in ("{{" + "}, {".join(lines) + "}}", f"[{'; '.join(lines)}]"):
         read = values.parse_array("A", text)
         assert [[float(values.literal("A", v, "Real")) for v in row] for row in read] == rows
+
+
+@pytest.mark.parametrize("parameters", [{}, {"n": 3}], ids=["as written", "modified"])
+def test_an_enumeration_is_bounded_by_its_literals(each_omc, write, parameters):
+    text = """model M
+      type Mode = enumeration(off, low, high);
+      parameter Integer n = 2;
+      parameter Mode 'a "b' = Mode.low;
+      input Mode u[n];
+      Real y = Integer(u[n]) + Integer('a "b') * time;
+    end M;"""
+    model = om2rt.build(write("M.mo", text), parameters=parameters)
+    for name in ("'a \"b'", f"u[{parameters.get('n', 2)}]"):
+        assert (model.variables[name].min, model.variables[name].max) == (1, 3)

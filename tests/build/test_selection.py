@@ -5,6 +5,7 @@ import pytest
 import om2rt
 from om2rt._build.builder import Builder, build_module
 from om2rt._build.selection import SMALL
+from om2rt._build.workspace import Workspace
 
 CLASSES = {
     "package": 'package Big constant Real k = 1; annotation(version = "1"); end Big;',
@@ -67,12 +68,20 @@ def test_a_uri_reaches_a_package(big, write, generate, uri, uses):
     assert generate(write("User.mo", text)).start["s"] == str(table)
 
 
-def test_the_cache_follows_what_was_reached(big, write):
+def test_a_series_of_builds_loads_the_library_once(big, monkeypatch):
+    commands, call = [], Workspace.call
+    monkeypatch.setattr(Workspace, "call", lambda w, text: commands.append(text) or call(w, text))
     with Builder() as builder:
         modules = [builder.build(f"Big.Parts.{name}") for name in ("Gain", "Other")]
     assert [om2rt.load(module).simulate()["y"][0] for module in modules] == [3, 4]
+    assert sum(command.startswith("loadFile") for command in commands) == 1
+
+
+def test_the_cache_follows_what_was_reached(big, write):
+    first = build_module("Big.Parts.Gain")
+    assert om2rt.load(first).simulate()["y"][0] == 3
     write("Big/Spare0.mo", "within Big; model Spare0 Real x; end Spare0;")
-    assert build_module("Big.Parts.Gain") == modules[0]
+    assert build_module("Big.Parts.Gain") == first
     write(
         "Big/Parts/Values.mo", "within Big.Parts; package Values constant Real k = 5; end Values;"
     )

@@ -108,6 +108,15 @@ def test_a_source_is_built_anew_for_what_a_module_cannot_take(cli, rig):
     assert (result["total"][-1], result["level"][-1]) == (14, 6)
 
 
+def test_a_module_without_the_optimiser_gives_the_same(cli, rig):
+    for name, words in (("plain", ("--without", "all")), ("tuned", ())):
+        cli("build", rig, "-o", name, *words)
+    plain, tuned = ((cli.folder / name / "src/step.c").read_text() for name in ("plain", "tuned"))
+    assert plain != tuned
+    result = columns(cli("simulate", "plain", "-o", "-").out)
+    assert result["y"] == lag(result["time"], k=2, T=0.5)
+
+
 def test_a_frozen_module_takes_only_what_was_kept(cli, rig):
     built = cli("build", rig, "-o", "my module", "--freeze", "--keep", "k", "--set", "T=0.25")
     assert "1 tunable parameter" in built.out

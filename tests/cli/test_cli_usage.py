@@ -55,6 +55,7 @@ def test_version(cli):
         ("compare M.mo --solvers ,", "There is no solver"),
         ("advise M.mo --solvers dassl", "no fixed step"),
         ("build M.mo --keep k", "needs --freeze"),
+        ("build M.mo --without hoits", "Did you mean hoist"),
         ("verify Lib", "--references"),
         ("verify Lib --references r -j 0", "from 1 to 1024"),
         ("verify Lib --references r --write --resume", "not allowed"),
