@@ -20,7 +20,7 @@ from om2rt._description import Experiment
 from om2rt._errors import Error
 from om2rt._files.atomic import replacing, write_text
 from om2rt._files.results import write_columns
-from om2rt._files.sheets import read_sheet, read_text, split_names
+from om2rt._files.sheets import REMARKS, read_sheet, read_text, split_names
 from om2rt._files.signals import Floats, Signals
 
 MOST_INTERVALS = 5000
@@ -142,7 +142,7 @@ def _read_saved(path: Path) -> tuple[Floats, dict[str, Floats]]:
     sheet = read_sheet(path, lambda heading: False)
     time, signals = sheet.times(), {}
     for column, name in enumerate(sheet.headings):
-        if column != sheet.time_column and name:
+        if column != sheet.time_column and name and name.casefold() not in REMARKS:
             if "" in sheet.columns[column]:
                 line = sheet.lines[sheet.columns[column].index("")]
                 raise sheet.error(line, f"{name} has no value. Write the reference again.")
@@ -173,9 +173,11 @@ def listed_signals(files: Iterable[Path]) -> list[str] | None:
     """Return the names in the first of some signal lists that exists."""
     for file in files:
         if file.is_file():
-            lines = (
+            lines = [
                 re.sub(r"(^|\s)//.*", "", line).strip() for line in read_text(file).split("\n")
-            )
+            ]
+            if not any(lines):
+                raise Error(f"{file} is empty. List a signal on each line, or delete the file.")
             return [line for line in lines if line and line.lower() != "time"]
     return None
 

@@ -14,10 +14,8 @@ from om2rt._description import Variable
 from om2rt._errors import nearest
 from om2rt._files import units
 from om2rt._files.atomic import StrPath
-from om2rt._files.sheets import Sheet, read_sheet, split_unit
+from om2rt._files.sheets import REMARKS, Sheet, read_sheet, split_unit
 from om2rt._files.signals import Floats
-
-_REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks")
 
 
 def read_inputs(
@@ -93,7 +91,7 @@ def _loose(name: str) -> str:
 def _check_spare(sheet: Sheet, column: int, inputs: list[str]) -> None:
     """Refuse a column that names no variable, unless it is empty, counts rows or has remarks."""
     heading, cells = sheet.headings[column], sheet.columns[column]
-    if heading.casefold() in _REMARKS:
+    if heading.casefold() in REMARKS:
         return
     if heading:
         hint = nearest(heading, inputs) or nearest(split_unit(heading)[0], inputs)

@@ -20,6 +20,7 @@ from om2rt._files.signals import Floats
 
 LARGEST_FILE = 256 * 2**20
 LONGEST_PREAMBLE = 200  # lines above the header
+REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks")  # headings of no signal
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

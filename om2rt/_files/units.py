@@ -16,12 +16,26 @@ _SPELLINGS = {
     "sec": "s",
     "secs": "s",
     "seconds": "s",
-    "RPM": "rpm",
     "rev": "revolution",
     "Ohm": "ohm",
     "\N{DEGREE SIGN}C": "degC",
     "\N{DEGREE SIGN}F": "degF",
     "\N{DEGREE SIGN}": "deg",
+}
+_CASELESS = {
+    "s",
+    "ms",
+    "us",
+    "sec",
+    "seconds",
+    "min",
+    "h",
+    "rpm",
+    "rev",
+    "rad",
+    "deg",
+    "bar",
+    "psi",
 }
 _WORD = re.compile(r"^-$|(?:[^\W\d\xb2\xb3]|\N{DEGREE SIGN})+")
 _EXPONENT = re.compile(r"(?<=[^\W\d])\^?([-+]?[0-9])(?![0-9])")
@@ -30,7 +44,18 @@ _PLAIN = re.compile(r"(?:[^\W\d]|[%/()*\s]|\*\*[-+]?[0-9]|1(?=/|$)){1,40}")
 
 def convert(values: Floats, source: str, target: str) -> Floats | None:
     """Return the values in the target unit, or None if the units are unknown or do not agree."""
-    source, target = _normal(source), _normal(target)
+    converted = _convert(values, _normal(source), _normal(target))
+    if converted is not None:
+        return converted
+    # A heading in capitals. Case is overlooked only where that leaves no doubt about a prefix.
+    if _normal(source).lower() == _normal(target).lower():
+        return values
+    if _CASELESS.issuperset(_WORD.findall(source.lower())):
+        return _convert(values, _normal(source.lower()), _normal(target))
+    return None
+
+
+def _convert(values: Floats, source: str, target: str) -> Floats | None:
     if source == target:
         return values
     if not (_PLAIN.fullmatch(source) and _PLAIN.fullmatch(target)):

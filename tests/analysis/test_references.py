@@ -96,3 +96,14 @@ def test_spellings_of_other_tools():
 def test_a_signal_list(tmp_path):
     (tmp_path / "list").write_text("Time\r\nx\r\n// y\r\n\r\nz // why\r\n")
     assert listed_signals([tmp_path / "none", tmp_path / "list"]) == ["x", "z"]
+
+
+def test_a_column_of_remarks_is_no_signal(tmp_path):
+    path = store(tmp_path, "Lib.M", "time,x,Remarks\n0,1,checked\n1,2,\n")
+    assert {name: list(v) for name, v in read_reference(path).signals.items()} == {"x": [1, 2]}
+
+
+def test_an_empty_list_of_signals_is_refused(tmp_path):
+    (tmp_path / "signals.txt").write_text("\n")
+    with pytest.raises(Error, match="is empty"):
+        listed_signals([tmp_path / "signals.txt"])

@@ -55,6 +55,7 @@ SAVED = {
     "unit row": "time,u,on\n[ms],[mV],-\n0,1500,0\n500,-1250000,1\n",
     "description row": "time,u,on\nSince start,Voltage,Relay\ns,V,\n0,1.5,0\n0.5,-1250,1\n",
     "units in header": "Time (ms),u [kV],on\n0,0.0015,0\n500,-1.25,1\n",
+    "capitals": "TIME [MS],U [V],ON\n0,1.5,0\n500,-1250,1\n",
     "units after slash": "t/s,u / V,on\n0,1.5,0\n0.5,-1250,1\n",
     "units in cells": "time,u,on\n0 s,1.5 V,off\n0.5 s,\u22121250 V,on\n",
     "trailing minus": "time,u,on\n0,1.5,0\n0.5,1250-,1\n",
@@ -74,6 +75,9 @@ def test_a_saved_file_reads_like_a_clean_one(read, form):
 @pytest.mark.parametrize(
     ("heading", "cell", "name", "value"),
     [
+        ("Speed [Rpm]", "30", "speed", math.pi),
+        ("TORQUE [N.M]", "2", "torque", 2),
+        ("U [MV]", "2", "u", 2e6),
         ("speed [rpm]", "60", "speed", 2 * math.pi),
         ("speed (deg/s)", "180", "speed", math.pi),
         ("T [°C]", "20", "T", 293.15),
