@@ -42,7 +42,7 @@ def through_git(checkout):
     who = ("-c", "user.name=Test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false")
     for words in (["init"], ["add", "."], [*who, "commit", "-m", "All"]):
         run("git", *words, cwd=checkout)
-    return f"om2rt[all] @ git+{checkout.as_uri()}"
+    return f"git+{checkout.as_uri()}"
 
 
 @pytest.mark.parametrize("requirement", [through_a_wheel, through_git])
