@@ -47,7 +47,8 @@ def simulate_with_omc(source, name, *, parameters=None):
         # A parameter has only a first and a last value.
         key: result.data(key) if result.block(key) == 2 else np.full(len(time), result.data(key)[0])
         for key in result.names()
-        if "$" not in key
+        # omc's helpers. It resets previous(x) after a tick, so that is wrong for a row or two.
+        if "$" not in key and not key.startswith("previous(")
     }
     return Signals(time, values, log)
 
@@ -102,12 +103,13 @@ def signals_of(result):
     return Signals(result.time, {name: result[name].astype(float) for name in result.names})
 
 
-def differences(ours, reference, *, accuracy=1e-5, ignore=()):
+def differences(ours, reference, *, accuracy=1e-5, wrong=None):
     """Describe each signal of `reference` that `ours` lacks or does not follow.
 
     Both must have the same output times. There, and before and after each event, a value may be
     off by `accuracy` times the signal's largest magnitude. An event that only one of them has
-    must change nothing.
+    must change nothing. `wrong` maps names to the times (first, last) at which the reference is
+    known to be wrong.
     """
     if abs(ours.time[-1] - reference.time[-1]) > SAME_MOMENT:
         return [f"the run ends at {ours.time[-1]:.9g}, not at {reference.time[-1]:.9g}"]
@@ -122,13 +124,13 @@ def differences(ours, reference, *, accuracy=1e-5, ignore=()):
 
     found = []
     for name, expected in reference.values.items():
-        if name in ignore:
-            continue
         if name not in ours.values:
             found.append(f"{name} is missing")
             continue
         actual = ours.values[name]
         allowed = accuracy * max(np.abs(expected).max(), 1e-3)
+        since, until = (wrong or {}).get(name, (np.inf, np.inf))
+        trusted = (moments < since - SAME_MOMENT) | (moments > until + SAME_MOMENT)
         checks = (
             (before, actual[our_first], expected[first], "is {:.9g}, not {:.9g}, just before"),
             (shared, actual[our_last], expected[last], "is {:.9g}, not {:.9g}, at"),
@@ -143,7 +145,7 @@ def differences(ours, reference, *, accuracy=1e-5, ignore=()):
         misses = [
             (moments[at], text.format(a[at], b[at]))
             for where, a, b, text in checks
-            for at in np.flatnonzero(where & ~(np.abs(a - b) <= allowed))[:1]
+            for at in np.flatnonzero(where & trusted & ~(np.abs(a - b) <= allowed))[:1]
         ]
         if misses:
             moment, text = min(misses)

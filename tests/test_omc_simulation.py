@@ -31,6 +31,11 @@ def test_a_difference_is_named(ours, words):
     assert words in differences(ours, stepped())[0]
 
 
+def test_only_the_times_at_which_the_reference_is_wrong_are_left_out():
+    assert differences(stepped(at=0.36), stepped(), wrong={"y": (0.35, 0.36)}) == []
+    assert "t = 0.36" in differences(stepped(at=0.36), stepped(), wrong={"y": (0, 0.355)})[0]
+
+
 def test_omc_gives_the_exact_solution_with_a_changed_parameter(source_file):
     text = "model D parameter Real k = 1; Real x(start = 1); equation der(x) = -k * x; end D;"
     result = simulate_with_omc(source_file(text), "D", parameters={"k": 3})

@@ -61,6 +61,9 @@ _LAPACK = """
     dgbsv dgecon dgees dgeev dgeevx dgegv dgehrd dgels dgelsx dgelsy dgeqp3 dgeqpf dgeqrf dgesdd
     dgesv dgesvd dgesvx dgetrf dgetri dgetrs dggev dggevx dgglse dgtsv dhgeqz dhseqr dlange dorghr
     dorgqr dormhr dormqr dpotrf dtrevc dtrsen dtrsm dtrsyl
+    dasum daxpy dcopy ddot dgbmv dgbtrf dgbtrs dgelsd dgelss dgemm dgemv dger dgges dgttrf dgttrs
+    dnrm2 dpbsv dposv dpotri dpotrs dptsv drot dscal dswap dsyev dsyevd dsyevr dsygv dsymm dsymv
+    dsyrk dsysv dsytrf dsytrs dtrmm dtrmv dtrsv dtrtri dtrtrs idamax
 """
 _LIBM = """
     acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs

@@ -1,9 +1,11 @@
 """A library with external C: its headers, libraries and objects, and ModelicaUtilities."""
 
+import logging
 import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from omc_simulation import TOLERANCE, differences, signals_of, simulate_with_omc
 
@@ -11,6 +13,8 @@ import om2rt
 from om2rt._simulation.model import open_model
 
 SUPPORT = Path(__file__).parents[2] / "wrappers" / "support"
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*has run in this process before")
 
 
 @pytest.fixture(scope="module")
@@ -35,14 +39,20 @@ def test_result_is_that_of_omc(package, each_omc):
     for parameters in ({}, {"slope": 3}):
         result = model.simulate(tolerance=TOLERANCE, parameters=parameters)
         reference = simulate_with_omc(package, "External.Calls", parameters=parameters)
-        assert differences(signals_of(result), reference) == []
+        # omc 1.26 passes a Boolean array as bytes, where the specification says int.
+        wrong = dict.fromkeys(["sums[2]", "signs[2]"], (0, 1)) if each_omc == "1.26" else {}
+        assert differences(signals_of(result), reference, wrong=wrong) == []
+        row = [np.searchsorted(result.time, t) for t in (0.3, 0.5)]
+        assert result["sums[2]"][row] == pytest.approx([0, -4 * 3 - 5 + 2 * 0.44])
+        assert list(result["signs[2]"][row]) == [0, -1]
 
 
-def test_messages_and_warnings_reach_the_user(package, capfd):
+def test_messages_and_warnings_reach_the_user(package, caplog):
+    caplog.set_level(logging.INFO, "om2rt")
     model = om2rt.build(package, "External.Calls")
     with pytest.warns(om2rt.ModelWarning, match="line has a leading zero"):
         model.instantiate(parameters={"slope": 0})
-    assert "".join(capfd.readouterr()).count("made bowl of degree 2") == 1
+    assert caplog.text.count("made bowl of degree 2") == 1
 
 
 def test_an_error_in_a_shared_library_reaches_the_module_that_called_it(package):

@@ -80,15 +80,15 @@ end Trouble;
 @pytest.mark.parametrize(
     ("name", "value", "message"),
     [
-        ("subscript", 4, r"y\[1\].*subscript 4 is out of range.*size 3"),
-        ("place", 3, r"y\[2\].*out of range"),
-        ("place", 0, r"y\[2\].*out of range"),
+        ("subscript", 4, r"y\[1\].*subscript 4 is outside 1 to 3"),
+        ("place", 3, r"y\[2\].*subscript 3 is outside 1 to 2"),
+        ("place", 0, r"y\[2\].*subscript 0 is outside 1 to 2"),
         ("length", 4, r"sizes \[3\] and \[4\] do not match"),
         ("length", 0, r"Model\.mo:\d+.*[Dd]ivision by zero"),
         ("count", -1, "negative size -1"),
         ("count", 10**8, "larger `arena`"),
         ("depth", -1, "recurs"),
-        ("width", 5000, "long"),
+        ("width", 5000, "bar.*at most 1023 bytes"),
     ],
 )
 def test_a_fault_in_a_function_is_an_error_with_its_cause(build_text, name, value, message):
@@ -114,7 +114,8 @@ def test_strings_are_read_as_text_and_are_part_of_a_snapshot():
     sim = om2rt.build(MODELS / "Strings.mo").instantiate(solver="rk4", step=0.01)
     assert sim["label"] == 'speed in m/s² "%d" \\ ??/ */'
     sim.advance(0.2)
-    saved = sim.snapshot()
+    with pytest.warns(om2rt.ModelWarning, match="text_digest"):
+        saved = sim.snapshot()
     sim.advance(0.2)
     assert (sim["log"], sim["state"]) == ("2;3;4;", "not forward")
     sim.restore(saved)
@@ -127,3 +128,23 @@ def test_a_warning_comes_once_and_terminate_keeps_its_message():
     assert len(caught) == 1
     assert "the limit is reached" in result.terminated
     assert result.time[-1] == pytest.approx(0.35**0.5, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            """Real x(start = 1, fixed = true); equation der(x) = -x;
+            annotation(__OpenModelica_commandLineOptions = "--daeMode");""",
+            "--daeMode.*Take that flag out",
+        ),
+        (
+            "Real y; algorithm y := 0; for i in 1:3 loop y := y + floor(i * time); end for;",
+            r"index of a `for`.*noEvent",
+        ),
+    ],
+    ids=["dae-mode", "event-in-a-loop"],
+)
+def test_what_cannot_be_run_is_refused_with_a_way_out(build_text, text, message):
+    with pytest.raises(om2rt.Error, match=message):
+        build_text(f"model M {text} end M;")

@@ -29,8 +29,8 @@ equation
   (1 + time) * (a + 2 * b) = 3 * (1 + time);
   (2 + time) * (a + 2 * b) + (1 + sin(time)) * c = 3 * (2 + time) + gap;
   (3 + time) * (a + 2 * b) + (2 + cos(time)) * c = 3 * (3 + time);
-  root ^ 4 + root ^ 2 = (2 + time) ^ 4 + (2 + time) ^ 2;
-  fold ^ 4 + fold ^ 2 = -floor - time / 2;
+  root ^ 6 + root ^ 2 = (2 + time) ^ 6 + (2 + time) ^ 2;
+  fold ^ 6 + fold ^ 2 = -floor - time / 2;
 end Loops;
 """
 LAGS = """
@@ -69,7 +69,7 @@ def test_hard_loops_follow_their_solutions(build_text):
 
 
 def test_loops_without_a_solution_name_the_time_and_the_line(build_text):
-    with pytest.raises(om2rt.Error, match=r"Model\.mo:2\d.*contradict"):
+    with pytest.raises(om2rt.Error, match=r"t = 0 s.*Model\.mo:\d+.*contradict"):
         build_text(LOOPS).simulate(parameters={"gap": 1})
     with pytest.raises(om2rt.Error, match=r"t = 0\.[45].*Model\.mo:25.*no solution .* fold"):
         build_text(LOOPS).simulate(parameters={"floor": -0.25})

@@ -168,3 +168,15 @@ def test_another_file_can_be_named_at_run_time(moved, tmp_path, monkeypatch):
     assert [sim["last"], sim["y"]] == [8, 4]
     with pytest.raises(om2rt.Error, match=r'table file "none\.txt": No such file'):
         start(moved, parameters={"gainFile": "none.txt"})
+
+
+def test_a_uri_that_depends_on_parameters_is_resolved_in_the_module(moved, tmp_path):
+    assert start(moved)["namedLast"] == 4
+    with pytest.raises(om2rt.Error, match=r'no copy of "modelica://Maps/Resources/none\.txt"'):
+        start(moved, parameters={"name": "none.txt"})
+    (tmp_path / "my table.txt").write_text("#1\ndouble gain(2,2)\n0 0 8 16\n")
+    for uri, name in (
+        (f"{tmp_path.as_uri()}/", "my%20table.txt"),
+        (f"{tmp_path}/", "my table.txt"),
+    ):
+        assert start(moved, parameters={"uri": uri, "name": name})["namedLast"] == 8

@@ -24,4 +24,7 @@ om2rt_string om2rt_enumeration_string(om2rt_work *w, om2rt_integer value, const 
 om2rt_string om2rt_real_formatted(om2rt_work *w, om2rt_real value, om2rt_string format);
 om2rt_string om2rt_integer_formatted(om2rt_work *w, om2rt_integer value, om2rt_string format);
 
+/* loadResource(). The module keeps its copy of modelica://A/b as resources/modelica:/A/b. */
+om2rt_string om2rt_uri_to_filename(om2rt_work *w, om2rt_string uri);
+
 #endif

@@ -37,7 +37,7 @@ model Arrays "Functions on arrays whose sizes are known only when they run"
   algorithm
     y[1] := digest(A * B);
     y[2] := weigh(B * v);
-    y[3] := weigh(v * A);
+    y[3] := weigh(v * A[:, 2:end]) "omc gets this right only for a square matrix";
     y[4] := v * w;
     y[5] := digest(A + transpose(B) * x - A / 3);
     y[6] := weigh(v .* w);

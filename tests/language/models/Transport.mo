@@ -11,5 +11,5 @@ equation
   der(back) = -0.8;
   (backLeft, backRight) = spatialDistribution(0, 1 + time, back, false, {0, 1}, {3, 1});
   der(collected) = right;
-  annotation(experiment(StopTime = 2, Interval = 0.002));
+  annotation(experiment(StopTime = 2, Interval = 0.0002));
 end Transport;

@@ -179,6 +179,10 @@ package Maps "Models on the external functions of the standard library's tables 
     parameter String gainFile = OpenModelica.Scripting.uriToFilename("modelica://Maps/Resources/gain.txt");
     parameter Curve curve = Curve(gainFile, "gain", fill(0, 0, 2), 1);
     parameter Real last = curveEnd(curve);
+    parameter String uri = "modelica://Maps/Resources/" "omc cannot resolve a tunable one";
+    parameter String name = "gain.txt";
+    parameter Curve named = Curve(OpenModelica.Scripting.uriToFilename(uri + name), "gain", fill(0, 0, 2), 1);
+    parameter Real namedLast = curveEnd(named);
     parameter String heading(fixed = false);
     Source demand(file = OpenModelica.Scripting.uriToFilename("modelica://Maps/Resources/demand.csv"));
     Real y = curveValue(curve, demand.y);
