@@ -68,7 +68,9 @@ class Block:
         evaluation, facts, g = self.evaluation, self.facts, self.facts.g
         externals = frozenset().union(
             *(
-                [c.name] if isinstance(c, t.Call) and c.kind == "external" else facts.externals(c.name)
+                [c.name]
+                if isinstance(c, t.Call) and c.kind == "external"
+                else facts.externals(c.name)
                 for c in calls
             )
         )
@@ -94,9 +96,10 @@ class Block:
         callee = None if self.has_effect else evaluation.blocks.calls.get(same)
         if callee is None:
             keeps = int("string" in self.outputs.values())
+            site = facts.site(evaluation.site)
             callee = evaluation.blocks.calls[same] = dataclasses.replace(
                 shared,
-                invoke=f"om2rt_guarded(w, {facts.site(evaluation.site)}, {shared.name}, &io, {keeps})",
+                invoke=f"om2rt_guarded(w, {site}, {shared.name}, &io, {keeps})",
                 inputs=list(self.inputs),
                 outputs=list(self.outputs),
                 reads=frozenset(self.reads),
@@ -182,7 +185,9 @@ def outline(evaluation: Evaluation, function: t.Function, arguments: list[Value]
         cells.append(cell)
 
     pairs = zip(arguments, function.parameters, strict=True)
-    text = f"{function_name(function.name)}({', '.join(given(a, p.type, False) for a, p in pairs)});"
+    text = (
+        f"{function_name(function.name)}({', '.join(given(a, p.type, False) for a, p in pairs)});"
+    )
     result = evaluation.declare(function.result)
     if function.result.base != "void":
         text = f"{declaration(function.result, 'result')} = {text}"
@@ -228,9 +233,9 @@ class _BlockPrinter(Printer):
                 if self.mode in ("continuous", "probe"):
                     return show(slot)
                 return f"({show(slot)} = {rounding}({show(operand)}))"
-            case t.History(operation, _, arguments):
+            case t.History(_, _, arguments):
                 call = fill(history_call(expression, -1), map(show, arguments))
-                return call if "ed" in operation else f"om2rt_require(w, {call})"
+                return call if expression.only_reads else f"om2rt_require(w, {call})"
         return super().shared(expression)
 
 
@@ -268,9 +273,9 @@ def whole_equation(evaluation: Evaluation, equation: t.Equation) -> None:
     targets = [key for key in printer.places if key in written]
 
     raises = [item for item in items if isinstance(item, t.Raise) and item.verdict != "fault"]
-    histories = [item.operation for item in items if isinstance(item, t.History)]
+    histories = [item for item in items if isinstance(item, t.History)]
     block.rate = STATE if raises or histories else PARAMETER
-    block.has_effect = any("ed" not in operation for operation in histories)
+    block.has_effect = not all(history.only_reads for history in histories)
     start = end = ""
     if watched := any(item.watched for item in raises):
         name = block.member("boolean")

@@ -12,6 +12,7 @@ import codecs
 import re
 import subprocess
 from pathlib import Path
+from typing import Any
 
 from pycparser import c_ast, c_parser
 
@@ -58,6 +59,7 @@ _INFO = r"data->simulationInfo->"
 _INDEX = rf"\[(?:{_INFO}\w+Index\[(\d+)\]|(\d+))\]"
 _DATA = r"data->modelData->(real|integer|boolean|string)(Vars|Parameter)Data\[(\d+)\]"
 _ATTRIBUTE = rf"(?:\({_DATA}\s*\)|{_DATA})\s*\.attribute\s*\.(start|nominal|min|max)"
+_ATOM = r" ?(?:S\$[\w$]+|\d+\.\d+)"
 
 _SHORTHAND = [
     (re.compile(pattern), replacement)
@@ -80,11 +82,14 @@ _SHORTHAND = [
         (r"threadData->lastEquationSolved = \d+;|const int equationIndexes\[2\] = [^;]*;", ""),
         (rf"{_DATA}\s*\.time_unvarying = 1;", ""),
         (r"\(\(modelica_integer\) (\d+)\)", r"\1"),
+        # Each pair of brackets costs the parser a descent through all levels of precedence.
+        *[(rf"([-+*/=(,<>?:;{{}}]\s*)\(({_ATOM})\s*\)", r"\1 \2")] * 2,
     )
 ]
 _STRUCTURE = re.compile(r"[{};]")
 _BRACE = re.compile(r"[{}]")
 _WORD = re.compile(r"[A-Za-z_$][\w$]*")
+_NUMBERED = re.compile(rf"(?<![\w$])([SAT]\$[\w$]+|(?:tmp|{PREFIX}_eqFunction_)\d+\b)")
 _DECLARED_NAME = re.compile(r"([\w$]+)\s*[(\[=;]")
 _TYPEDEF_NAME = re.compile(r"([\w$]+)\s*;$")
 
@@ -96,6 +101,7 @@ class Source:
         self._strings: dict[str, int] = {}
         self._parser = c_parser.CParser()
         self._types = set(_RUNTIME_TYPES.split())
+        self._shapes: dict[str, c_ast.Node] = {}
         self.functions: dict[str, str] = {}
         self.declarations: dict[str, str] = {}
         self.typedefs: dict[str, str] = {}
@@ -114,7 +120,19 @@ class Source:
         return decoded.decode("utf-8", "replace")
 
     def parse(self, text: str) -> c_ast.Node:
-        """Return the tree of one top-level definition."""
+        """Return the tree of one top-level definition.
+
+        Most equations differ from an earlier one only in their names, and share its parse.
+        """
+        pieces = _NUMBERED.split(text)
+        names = {f"N${i}": name for i, name in enumerate(pieces[1::2])}
+        pieces[1::2] = names
+        shape = "".join(pieces)
+        if shape not in self._shapes:
+            self._shapes[shape] = self._parse(shape)
+        return _renamed(self._shapes[shape], names)
+
+    def _parse(self, text: str) -> c_ast.Node:
         used = self._types.intersection(_WORD.findall(text))
         prelude = "".join(f"typedef int {name};" for name in used)
         try:
@@ -159,6 +177,20 @@ class Source:
     def _add(table: dict[str, str], name: re.Pattern[str], text: str) -> None:
         if match := name.search(text):
             table[match[1]] = text
+
+
+def _renamed(item: Any, names: dict[str, str]) -> Any:
+    kind = type(item)
+    if kind is c_ast.ID:
+        return c_ast.ID(names.get(item.name, item.name))
+    if kind is list:
+        return [_renamed(part, names) for part in item]
+    if kind is str:
+        return names.get(item, item)
+    if isinstance(item, c_ast.Node):
+        # The last two slots are the position and a weak reference.
+        return kind(*[_renamed(getattr(item, field), names) for field in kind.__slots__[:-2]])
+    return item
 
 
 def _after_block(text: str, position: int) -> int:

@@ -37,7 +37,12 @@ class Describer:
     """Needs the layout to be closed."""
 
     def __init__(
-        self, facts: Facts, start: Start, stages: dict[Key, Stage], starts: set[Key], early: set[Key]
+        self,
+        facts: Facts,
+        start: Start,
+        stages: dict[Key, Stage],
+        starts: set[Key],
+        early: set[Key],
     ) -> None:
         """`starts` have a start value that matters, and `early` shape only the initial values."""
         self._facts = facts
@@ -88,7 +93,9 @@ class Describer:
             _rebuild_helps=rebuild_helps,
         )
 
-    def _settable(self, declared: Declared, target: Declared, key: Key) -> tuple[Settable, str, bool]:
+    def _settable(
+        self, declared: Declared, target: Declared, key: Key
+    ) -> tuple[Settable, str, bool]:
         facts, start = self._facts, self._start
         if facts.is_state(key):
             return "always", "", False
@@ -99,8 +106,12 @@ class Describer:
         if target.role != "Par":
             if key in self._starts:
                 return "start", "", False
-            bound = (key[0] + "_start", key[1]) in start.bound and target.attributes.get("fixed") == "true"
-            reason = "its start value is bound to parameters." if bound else "the model computes it."
+            bound = (key[0] + "_start", key[1]) in start.bound and target.attributes.get(
+                "fixed"
+            ) == "true"
+            reason = (
+                "its start value is bound to parameters." if bound else "the model computes it."
+            )
             return "never", reason, bound
         if key in start.frozen:
             return "never", "the module is frozen, and it was not kept with `--keep`.", True

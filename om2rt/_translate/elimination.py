@@ -49,7 +49,9 @@ class Elimination:
             self._done.append((i, j, row, inverse))
             work += len(row) * len(below)
             if not below:
-                self._growth.append(g.mul(g.maths("fabs", inverse), g.const(1e-9 * self._scales[i])))
+                self._growth.append(
+                    g.mul(g.maths("fabs", inverse), g.const(1e-9 * self._scales[i]))
+                )
             for other in below:
                 factor = g.mul(self.rows[other].pop(j), inverse)
                 if not constants_only:

@@ -25,7 +25,7 @@ _CONTEXT = "context *const c = w->context;"
 
 
 class Emitter:
-    """Collects the C of a module. Hotter code must be added first, since it decides for shared code."""
+    """Collects the C of a module. Hotter code is added first, since it decides for shared code."""
 
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
@@ -92,7 +92,10 @@ class Emitter:
 
     def _joined(self, name: str, parameters: str, start: str, parts: list[list[str]]) -> str:
         def text(own_name: str, lines: list[str]) -> str:
-            opening = [f"om2rt_status {own_name}({parameters}) {{", f"  {_CONTEXT} {start}".rstrip()]
+            opening = [
+                f"om2rt_status {own_name}({parameters}) {{",
+                f"  {_CONTEXT} {start}".rstrip(),
+            ]
             return "\n".join([*opening, *lines, "  return OM2RT_OK;", "}", ""])
 
         if len(parts) <= 1:

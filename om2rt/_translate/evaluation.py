@@ -265,7 +265,7 @@ class Evaluation(Executor):
     def _History(self, history: t.History) -> Value:
         call = history_call(history, self.facts.site(self.site))
         arguments = [self.node(argument) for argument in history.arguments]
-        if "ed" in history.operation:
+        if history.only_reads:
             return self.g.text(call, "real", *arguments, rate=STATE)
         self.events.histories.append((history, arguments))
         act = Act(f"OM2RT_TRY({call});")

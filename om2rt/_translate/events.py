@@ -12,10 +12,21 @@ from dataclasses import dataclass
 from om2rt._translate import tree as t
 from om2rt._translate.derivative import NoDerivative, gradients, substitute
 from om2rt._translate.facts import Facts
-from om2rt._translate.graph import DISCRETE, HOLE, PARAMETER, STATE, SWITCH, TIME, Guard, Node, ordered
+from om2rt._translate.graph import (
+    DISCRETE,
+    HOLE,
+    PARAMETER,
+    STATE,
+    SWITCH,
+    TIME,
+    Guard,
+    Node,
+    ordered,
+)
 from om2rt._translate.init_file import Key
 
 _BAND = 1e-10  # relative to the size of what is compared
+_NOISE = 1e-10  # of the band
 _ROUNDING = 2e-15
 _FAR = 1e30  # the distance of a condition that only an event can change
 
@@ -115,7 +126,7 @@ class Events:
         return value
 
     def at_event(self, key: Key, operands: Operands) -> Node:
-        """Return a relation with no hysteresis. One on time has the value that it will have next."""
+        """Return a relation with no hysteresis. One on time has the value that comes next."""
         g, line = self._g, self._lines.get(key)
         if line is None:
             return operands.plain
@@ -124,12 +135,25 @@ class Events:
         moving = g.and_(g.compare("!=", line.slope, g.zero), self._running())
         return g.select(g.and_(near, moving), g.compare(">", line.slope, g.zero), operands.plain)
 
+    def on_arrival(self, key: Key, operands: Operands) -> Node:
+        """Return a relation as an event begins. Only a solver's rounding keeps its hysteresis."""
+        g, value = self._g, self.at_event(key, operands)
+        if operands.plain.rate < STATE:
+            return value
+        size = g.maths("fabs", operands.distance)
+        is_noise = g.compare("<", size, g.mul(g.const(_NOISE), operands.band))
+        return g.select(
+            g.and_(is_noise, g.compare(">", size, g.zero)), self._facts.load(key), value
+        )
+
     def _running(self) -> Node:
         return self._g.not_(self._facts.load(("initial", 0)))
 
     def _noise(self, line: Line, size: Node) -> Node:
         g = self._g
-        return g.mul(g.const(_ROUNDING), g.add(size, g.maths("fabs", g.mul(line.slope, self._time))))
+        return g.mul(
+            g.const(_ROUNDING), g.add(size, g.maths("fabs", g.mul(line.slope, self._time)))
+        )
 
     def latched(self, key: Key, rounding: str, operand: Node, guard: Guard) -> Node:
         """Return a rounding function between events."""

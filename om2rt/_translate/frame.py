@@ -102,7 +102,9 @@ class Frame:
         for key in sorted(seeded):
             value = facts.load((key[0] + "_start", key[1]))
             if key in facts.inputs:  # NaN says that no one has written it
-                value = facts.g.select(facts.g.maths("isnan", facts.load(key)), value, facts.load(key))
+                value = facts.g.select(
+                    facts.g.maths("isnan", facts.load(key)), value, facts.load(key)
+                )
             seeds.append(facts.store(key, value))
         self._routines["seed"] = emitter.routine("seed", seeds, {})
         lists = {
@@ -202,7 +204,9 @@ class Frame:
                 if not init.stored[key].name.startswith("$")
             ],
             "defaults": defaults,
-            "suspects": [(site, layout.offset(key)) for site, key in self._suspects if key in shown],
+            "suspects": [
+                (site, layout.offset(key)) for site, key in self._suspects if key in shown
+            ],
             "sparsity": structure.sparsity(running.derivatives),
             "state_names": [init.stored["real", i].name for i in range(init.state_count)],
             "destructors": {index: function_name(n) for index, n in self._destructors.items()},

@@ -88,10 +88,11 @@ def _leaves_nothing(facts: Facts, types: dict[str, t.Type], loop: t.Loop) -> boo
 
 def records(facts: Facts) -> list[str]:
     """Return the C type of each record."""
-    return [
-        f"typedef struct {{ {' '.join(declaration(k, n) + ';' for n, k in fields.items())} }} {name};"
-        for name, fields in facts.program.types.records.items()
-    ]
+    texts = []
+    for name, fields in facts.program.types.records.items():
+        members = "".join(f" {declaration(kind, field)};" for field, kind in fields.items())
+        texts.append(f"typedef struct {{{members} }} {name};")
+    return texts
 
 
 def external_calls(facts: Facts, names: Iterable[str]) -> tuple[list[str], str]:

@@ -158,7 +158,7 @@ def _entry(element: ElementTree.Element, states: int) -> Declared:
         role=role,
         key=(type_ + "_parameter" if role == "Par" else type_, index),
         causality=given.get("causality", ""),
-        discrete=type_ != "real" 
+        discrete=type_ != "real"
         or given.get("variability") == "discrete"
         or given.get("isDiscrete") == "true",
         changeable=given.get("isValueChangeable") == "true",

@@ -19,7 +19,11 @@ _TYPES = {
     **dict.fromkeys(("clock_counter", "clock_resolution", "tick_count"), "integer"),
     "object": "object",
 }
-_ELEMENTS = {"real": ("double", 8), "integer": ("om2rt_integer", 8), "boolean": ("om2rt_boolean", 4)}
+_ELEMENTS = {
+    "real": ("double", 8),
+    "integer": ("om2rt_integer", 8),
+    "boolean": ("om2rt_boolean", 4),
+}
 
 
 def type_of(area: str) -> str:

@@ -15,10 +15,9 @@ from typing import TYPE_CHECKING
 from om2rt._translate import linear
 from om2rt._translate import tree as t
 from om2rt._translate.callee import Callee
-from om2rt._translate.derivative import Gradient, NoDerivative, gradients, substitute
+from om2rt._translate.derivative import NoDerivative, gradients, substitute
 from om2rt._translate.facts import Facts
 from om2rt._translate.graph import HOLE, LOOP, PARAMETER, STATE, SWITCH, Act, Node, ordered
-from om2rt._translate.init_file import Key
 from om2rt._translate.layout import VARIABLES
 from om2rt._translate.refusal import unsupported
 from om2rt._translate.regroup import regroup

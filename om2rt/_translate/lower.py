@@ -133,9 +133,9 @@ class Statements(Expressions):
             else:
                 self.constants[target.name] = t.Const(self._counter(target.name) + 1)
             return []
-        if isinstance(target, c_ast.StructRef | c_ast.ArrayRef):
-            if _BOOKKEEPING.match(c_text(target)):
-                return []
+        is_part = isinstance(target, c_ast.StructRef | c_ast.ArrayRef)
+        if is_part and _BOOKKEEPING.match(c_text(target)):
+            return []
         lowered = self.lower(node)
         if lowered == t.Assign(t.Slot("iterate"), t.Const(0)):
             return []

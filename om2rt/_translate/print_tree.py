@@ -77,7 +77,10 @@ class Printer:
                 case t.Loop(condition, step, body):
                     start, after = "", self.bare(step) if step else ""
                     if self.releases(statement):
-                        start, after = "size_t used = w->arena_used", after + ", w->arena_used = used"
+                        start, after = (
+                            "size_t used = w->arena_used",
+                            after + ", w->arena_used = used",
+                        )
                     lines += [f"{indent}for ({start}; {self.bare(condition)}; {after}) {{"]
                     lines += [*self._lines(body, depth + 1), indent + "}"]
                 case _:

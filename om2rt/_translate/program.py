@@ -267,7 +267,9 @@ class Program:
         for item in self.source.function(name).body.block_items:
             if isinstance(item, c_ast.Assignment) and c_text(item.rvalue).startswith("aux_x["):
                 unknown = lowering.lower(item.lvalue)
-                if not isinstance(unknown, t.Slot) or integer(item.rvalue.subscript) != len(unknowns):
+                if not isinstance(unknown, t.Slot) or integer(item.rvalue.subscript) != len(
+                    unknowns
+                ):
                     raise Unknown("an unknown that is not a variable")
                 unknowns.append(unknown)
         if linear:
@@ -295,7 +297,9 @@ class Program:
         for name in names:
             part: list[t.Stmt] = []
             for item in self.source.function(name).body.block_items or []:
-                if not (isinstance(item, c_ast.FuncCall) and isinstance(item.name, c_ast.StructRef)):
+                if not (
+                    isinstance(item, c_ast.FuncCall) and isinstance(item.name, c_ast.StructRef)
+                ):
                     part += lowering.body(item)
                     continue
                 given = item.args.exprs

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from om2rt._translate import tree as t
+from om2rt._translate.builtin_externals import NEXT_TABLE_EVENT
 from om2rt._translate.evaluation import Effect, Evaluation, Shared
 from om2rt._translate.graph import (
     DISCRETE,
@@ -69,10 +70,11 @@ class Running:
         checks = []
         for effect in self._effects:
             node = effect.node
-            if effect.kind == "fault" and node.rate > DISCRETE and not live.isdisjoint(effect.owners):
-                if node.op == "call" or guard_of(node) not in seen:
-                    seen.add(guard_of(node))
-                    checks.append(node)
+            if effect.kind != "fault" or node.rate <= DISCRETE or live.isdisjoint(effect.owners):
+                continue
+            if node.op == "call" or guard_of(node) not in seen:
+                seen.add(guard_of(node))
+                checks.append(node)
         return checks + roots
 
     def _under(self, guard: Guard, node: Node) -> Node:
@@ -85,7 +87,8 @@ class Running:
     def _indicators(self) -> list[Node]:
         between, events, found = self._between, self._shared.events, []
         for crossing in self._crossings:
-            latches = {s.index for s in t.walk(*crossing.body) if getattr(s, "area", "") == "latch"}
+            slots = [item for item in t.walk(*crossing.body) if isinstance(item, t.Slot)]
+            latches = {slot.index for slot in slots if slot.area == "latch"}
             relations = any(isinstance(item, t.Relation) for item in t.walk(*crossing.body))
             if latches and not relations and all(("latch", i) in events.latches for i in latches):
                 continue
@@ -121,19 +124,23 @@ class Running:
                 else:
                     ahead = g.maths("fmin", g.sub(jump, g.given("t", "real", TIME)), g.one)
                     self.indicators.append(g.add(ahead, self._slack()))
-                longest = g.select(g.compare(">", delay, g.zero), g.maths("fmin", longest, delay), longest)
+                longest = g.select(
+                    g.compare(">", delay, g.zero), g.maths("fmin", longest, delay), longest
+                )
             else:
                 position, place = arguments[2], f"&c->transport[{history.index}]"
                 act = Act(f"om2rt_transport_pass({place}, {HOLE}, {HOLE});")
                 passes.append(g.guarded(act, (), arguments[2:]))
-                margin = g.text(f"om2rt_transport_margin({place}, {HOLE})", "real", position, rate=STATE)
+                margin = g.text(
+                    f"om2rt_transport_margin({place}, {HOLE})", "real", position, rate=STATE
+                )
                 self.indicators.append(g.add(margin, self._slack()))
         self.routines["pass_jumps"] = passes
         times = [(("timer", i), time) for i, time in enumerate(self.timers)]
         self.routines["plan"] = self._stores([*times, (("longest_step", 0), longest)])
 
     def _selection_values(self, evaluation: Evaluation, states: StateSet) -> list[Node]:
-        """Return the candidates of a state set, and then the Jacobian of its constraints by column."""
+        """Return the candidates of a state set, then its constraints' Jacobian by column."""
         values = [evaluation.get(("real", index)) for index in states.candidates]
         for column in range(len(states.candidates)):
             for key in [key for key in evaluation.cells if key[0].startswith("jacobian")]:
@@ -166,7 +173,10 @@ class Running:
         self.routines["assertions"] = [effect.node for effect in watched]
 
         def acts(name: str, values: list[Node]) -> list[Node]:
-            return [g.guarded(Act(f"{name}[{i}] = {HOLE};", (name, i)), (), [v]) for i, v in enumerate(values)]
+            return [
+                g.guarded(Act(f"{name}[{i}] = {HOLE};", (name, i)), (), [v])
+                for i, v in enumerate(values)
+            ]
 
         first = self._checked(acts("dx", self.derivatives))
         second = lone + self._checked(acts("g", self.indicators), first)
@@ -194,9 +204,7 @@ class Running:
         # What follows from parameters or discrete values is checked and stored when they change.
         slow = [e.node for e in self._effects if e.kind == "fault"] + bounds
         held = [(k, v) for k, v in self.values.items() if k in shown and not facts.is_state(k)]
-        slow += self._stores(
-            (k, v) for k, v in held if k not in facts.discrete or v.op == "const"
-        )
+        slow += self._stores((k, v) for k, v in held if k not in facts.discrete or v.op == "const")
         samples = Evaluation(self._shared, "bind")
         samples.steps(self._program.section("function_initSample"))
         slow += self._stores(samples.written().items())
@@ -264,7 +272,9 @@ class Running:
             self.kept = {(a[:-4], i) for a, i in read if a.endswith("_pre")}
         self.kept = {(a[:-4], i) for a, i in read if a.endswith("_pre")}
         stored |= {key: written[key] for key in written if key in self.kept}
-        self.routines["pass"] = effects + self._stores((k, stored[k]) for k in written if k in stored)
+        self.routines["pass"] = effects + self._stores(
+            (k, stored[k]) for k in written if k in stored
+        )
         self.compared = {key for key in self.kept if key in facts.discrete}
         self.compared |= {key for key in stored if key in facts.discrete and key[0] != "real"}
         self.compared -= {k for k in self.compared & self.computed if k[0] == "real"}
@@ -272,13 +282,22 @@ class Running:
         self.left = {key for key in self.kept if key in self.values and key not in facts.discrete}
         self.left |= self.kept & self.computed
         self.left |= {key for key in self.kept if facts.is_state(key)}
-        before = [(k, v) for k, v in self.values.items() if k in self.left and not facts.is_state(k)]
+        before = [
+            (k, v) for k, v in self.values.items() if k in self.left and not facts.is_state(k)
+        ]
         before += [
-            (key, events.at_event(key, operands))
+            (key, events.on_arrival(key, operands))
             for key, operands in events.relations.items()
             if operands.plain.rate > DISCRETE
         ]
         self.routines["before"] = self._stores(before)
+        timed = loaded(self.timers)
+        self.routines["wake"] = self._stores(
+            ((area, key[1]), self._g.const(-1e300))
+            for key, value in stored.items()
+            if (key[0] + "_pre", key[1]) in timed and _is_table_event(value)
+            for area in ("real", "real_pre")
+        )
 
         guesses = []
         for system, at in self._shared.loops.memories.items():
@@ -294,3 +313,11 @@ class Running:
         discrete = [self.values[key] for key in self.computed & facts.discrete & self.kept]
         seen = loaded([*self.indicators, *self.routines["record"], *discrete])
         return not seen.isdisjoint(facts.inputs - facts.discrete)
+
+
+def _is_table_event(value: Node) -> bool:
+    """Whether a value is a time table's next event, which new parameters can move."""
+    if value.op == "result":
+        return NEXT_TABLE_EVENT in value.args[0].value[0].externals
+    operands = value.args[1:] if value.op == "select" else value.args if value.op == "mul" else ()
+    return any(map(_is_table_event, operands))

@@ -49,7 +49,9 @@ def schedule(
     for scope in {scopes[node] for node in sizes if node in scopes}:
         for condition, _ in scope:
             # The last condition of a check is spelt out in its `if`.
-            if condition in open_sizes and not (uses[condition] == 1 and _is_last(condition, scope)):
+            if condition in open_sizes and not (
+                uses[condition] == 1 and _is_last(condition, scope)
+            ):
                 sizes[condition] = open_sizes[condition]
 
     def place(literal: Literal) -> tuple[int, bool]:

@@ -46,7 +46,9 @@ class Start:
         initial = program.section("functionInitialEquations")
         simplified = program.section("functionInitialEquations_lambda0")
 
-        self.bound = assigned(parameters) | {k for k in assigned(attributes) if k[0] not in VARIABLES}
+        self.bound = assigned(parameters) | {
+            k for k in assigned(attributes) if k[0] not in VARIABLES
+        }
         self.solved = {key for key in assigned(initial) if key[0].endswith("_parameter")}
         facts.bound = {key for key in self.bound if key[0] in VARIABLES} - facts.inputs
         self.frozen = self._frozen(keep) if freeze else set()
@@ -70,7 +72,9 @@ class Start:
             facts.known.pop(key, None)
 
         before, defined = dict(facts.known), set(self._defined)
-        self.histories = self._pieces("initial", program.section("function_initSpatialDistribution"))
+        self.histories = self._pieces(
+            "initial", program.section("function_initSpatialDistribution")
+        )
         facts.known["lambda", 0] = facts.g.zero
         self.simplified = self._pieces("initial", simplified)
         facts.known, self._defined = dict(before), defined
@@ -104,7 +108,8 @@ class Start:
             if not tunable:
                 raise Error(
                     f"{names[0]} cannot be kept tunable: it is bound to other parameters, or omc "
-                    "has evaluated it. `om2rt info` on a build that is not frozen lists those that can."
+                    "has evaluated it. `om2rt info` on a build that is not frozen lists those "
+                    "that can."
                 )
             kept |= tunable
         return {key for key in parameters.values() if self.is_tunable(key)} - kept
@@ -117,9 +122,10 @@ class Start:
             if declared.start is not None:
                 start = g.const(declared.start, declared.type)
             literals = {} if declared.changeable else {(area + "_start", index): start}
-            if declared.role == "Par" and key not in self.solved:
-                if declared.start is not None and (key in self.frozen or not declared.changeable):
-                    literals[key] = start
+            is_given = declared.role == "Par" and key not in self.solved
+            is_fixed = key in self.frozen or not declared.changeable
+            if is_given and is_fixed and declared.start is not None:
+                literals[key] = start
             if declared.type in ("real", "integer"):
                 for name, default in _ATTRIBUTES.items():
                     value = declared.number(name)
@@ -129,7 +135,9 @@ class Start:
                     literals[f"{area}_{name}", index] = g.const(value, declared.type)
             facts.known |= {k: value for k, value in literals.items() if k not in self.bound}
 
-    def _pieces(self, mode: Mode, steps: Iterable[Step], wanted: Callable[[Key], bool] | None = None) -> list[Piece]:
+    def _pieces(
+        self, mode: Mode, steps: Iterable[Step], wanted: Callable[[Key], bool] | None = None
+    ) -> list[Piece]:
         facts, pieces = self._facts, []
         for step in steps:
             evaluation = Evaluation(self._shared, mode)

@@ -58,7 +58,7 @@ def sparsity(derivatives: Sequence[Node]) -> Sparsity:
 
 
 def costs(facts: Facts, derivatives: Sequence[Node]) -> tuple[Cost, ...]:
-    """Return the equations that take the largest shares of an evaluation, by counting operations."""
+    """Return the equations with the largest shares of an evaluation, by counting operations."""
     totals: Counter[t.Site] = Counter()
     origins: dict[Node, t.Site] = {}
     for node in reversed(ordered(derivatives, lambda node: node.rate <= DISCRETE)):

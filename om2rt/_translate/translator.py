@@ -21,7 +21,7 @@ from om2rt._translate.init_file import Key
 from om2rt._translate.layout import VARIABLES
 from om2rt._translate.loops import Loops
 from om2rt._translate.program import Program
-from om2rt._translate.refusal import unsupported
+from om2rt._translate.refusal import damaged, unsupported
 from om2rt._translate.request import Request, Translation
 from om2rt._translate.running import Running
 from om2rt._translate.samples import Sampler
@@ -37,6 +37,9 @@ def translate(request: Request) -> Translation:
             return _translate(request)
         except RecursionError:
             raise unsupported("an expression that is nested too deeply", "the model") from None
+        except (LookupError, AttributeError, TypeError, ValueError, AssertionError) as error:
+            # Each part was read well, but they do not fit together.
+            raise damaged("the model", f"its parts do not fit together ({error!r})") from error
 
 
 @contextmanager
@@ -74,7 +77,8 @@ def _translate(request: Request) -> Translation:
         for key, declared in init.stored.items()
         if key[0] in VARIABLES and key not in facts.inputs and key not in facts.bound
         if declared.changeable and (key[0] + "_start", key[1]) not in start.bound
-        if key not in solved or any((key[0] + s, key[1]) in in_start for s in ("", "_pre", "_start"))
+        if key not in solved
+        or any((key[0] + s, key[1]) in in_start for s in ("", "_pre", "_start"))
     }
     seeded = starts | {(area[:-6], i) for area, i in start.bound if area.endswith("_start")}
     seeded = {key for key in seeded if key[0] in VARIABLES} - facts.bound
@@ -83,7 +87,7 @@ def _translate(request: Request) -> Translation:
     early = start.sources(in_start) - start.sources(in_run)
 
     frame = Frame(shared, start, running, seeded, in_run | in_start)
-    stages: dict[Key, Stage] = {key: "variables" for key in running.computed}
+    stages: dict[Key, Stage] = dict.fromkeys(running.computed, "variables")
     stages |= dict.fromkeys([*(outputs & running.computed), ("now", 0)], "outputs")
     describer = describe.Describer(facts, start, stages, starts, early)
     described = tuple(map(describer.variable, variables))
@@ -113,7 +117,9 @@ def _translate(request: Request) -> Translation:
         init.generator,
         counts,
         foreign_state=tuple(sorted(called - STATELESS - EFFECTS)),
-        external_functions=tuple(sorted(called.intersection(n for c in calls for n in c.externals))),
+        external_functions=tuple(
+            sorted(called.intersection(n for c in calls for n in c.externals))
+        ),
         costs=structure.costs(facts, running.derivatives),
     )
     return frame.translation(description)

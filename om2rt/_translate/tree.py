@@ -235,6 +235,10 @@ class History(Expr):
     index: int
     arguments: list[Expr]
 
+    @property
+    def only_reads(self) -> bool:
+        return self.operation.startswith(("delayed", "transported"))
+
 
 @dataclass(slots=True)
 class Declare(Stmt):

@@ -29,8 +29,8 @@ void om2rt_check_stack(om2rt_work *w) {
                 "Check that the recursion ends, or write it as a loop.");
 }
 
-om2rt_status om2rt_transport_begin(om2rt_work *w, int site, om2rt_transport *p, const om2rt_array *points,
-                                   const om2rt_array *values) {
+om2rt_status om2rt_transport_begin(om2rt_work *w, int site, om2rt_transport *p,
+                                   const om2rt_array *points, const om2rt_array *values) {
   if (!om2rt_same_shape(*points, *values))
     return om2rt_fault(w, site, "initialPoints and initialValues differ in size");
   return om2rt_transport_start(w, site, p, om2rt_count(*points), points->data, values->data);

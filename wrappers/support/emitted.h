@@ -43,8 +43,8 @@ OM2RT_INLINE double om2rt_divide(om2rt_work *w, double a, double b, int site, co
   return a / b;
 }
 
-om2rt_status om2rt_transport_begin(om2rt_work *w, int site, om2rt_transport *p, const om2rt_array *points,
-                                   const om2rt_array *values);
+om2rt_status om2rt_transport_begin(om2rt_work *w, int site, om2rt_transport *p,
+                                   const om2rt_array *points, const om2rt_array *values);
 
 /* Stores */
 

@@ -123,8 +123,8 @@ om2rt_status om2rt_engine_initialize(om2rt_work *w, double t, double *x) {
 om2rt_status om2rt_engine_retune(om2rt_work *w) {
   const om2rt_equations *e = w->equations;
   w->ended = OM2RT_OK;
-  om2rt_routine *const routines[] = {e->bind, e->rebind, e->prepare};
-  for (size_t i = 0; i < 3; i++) {
+  om2rt_routine *const routines[] = {e->bind, e->rebind, e->wake, e->prepare};
+  for (size_t i = 0; i < sizeof routines / sizeof *routines; i++) {
     w->reporting = 1;
     const om2rt_status status = run(w, routines[i], OM2RT_EVENT, NULL);
     w->reporting = 0;

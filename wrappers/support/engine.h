@@ -4,22 +4,22 @@
 
 #include "support/loops.h"
 
-#define OM2RT_TRY(call)                                         \
-  do {                                                          \
-    if (OM2RT_RARELY((call) != OM2RT_OK)) return OM2RT_RETRY; \
+#define OM2RT_TRY(call)                                                                            \
+  do {                                                                                             \
+    if (OM2RT_RARELY((call) != OM2RT_OK)) return OM2RT_RETRY;                                      \
   } while (0)
 
 #define OM2RT_ROUNDED(size) (((size_t)(size) + 63) / 64 * 64)
-#define OM2RT_WORKSPACE_SIZE(context, indicators, objects, spills, loop)                   \
-  (OM2RT_ROUNDED(sizeof(om2rt_work)) + OM2RT_ROUNDED((context) + 8 * (indicators)) +      \
+#define OM2RT_WORKSPACE_SIZE(context, indicators, objects, spills, loop)                           \
+  (OM2RT_ROUNDED(sizeof(om2rt_work)) + OM2RT_ROUNDED((context) + 8 * (indicators)) +               \
    OM2RT_ROUNDED(8 * (2 * (objects) + (spills) + OM2RT_LOOP_SCRATCH((size_t)(loop)))))
 
 /* A table whose last element is only there because C has no empty arrays. */
 #define OM2RT_LIST(table) {table, sizeof table / sizeof *table - 1}
-#define OM2RT_LIST_OF(type) \
-  struct {                  \
-    const type *items;      \
-    size_t count;           \
+#define OM2RT_LIST_OF(type)                                                                        \
+  struct {                                                                                         \
+    const type *items;                                                                             \
+    size_t count;                                                                                  \
   }
 
 typedef om2rt_status om2rt_routine(om2rt_work *w, double t, const double *x);
@@ -113,6 +113,7 @@ typedef struct om2rt_equations {
   om2rt_routine *first_guesses, *first_relations, *first_survey;
   /* After a parameter has changed, with `bind` first. */
   om2rt_routine *rebind;  /* parameters that are bound to a solved one */
+  om2rt_routine *wake;    /* makes the time tables look for their next event again */
   om2rt_routine *prepare; /* all that depends only on parameters */
   /* At an event, in this order. */
   om2rt_routine *before; /* left limits, and relations without hysteresis */

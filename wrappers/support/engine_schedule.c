@@ -67,8 +67,8 @@ static om2rt_status tick_sub_clocks(om2rt_work *w, size_t base, const double *x)
         AREA(double, clock_interval)[base] * (double)sub->factor[0] / (double)sub->factor[1];
     const double since = w->time - AREA(double, tick_last)[i];
     const int first = AREA(om2rt_integer, tick_count)[i]++ == 0;
-    AREA(double, tick_interval)[i] =
-        first || fabs(since - usual) <= 2 * rounding_at(w->time) ? usual : since;
+    AREA(double, tick_interval)
+    [i] = first || fabs(since - usual) <= 2 * rounding_at(w->time) ? usual : since;
     AREA(double, tick_last)[i] = w->time;
     OM2RT_TRY(run(w, sub->tick, OM2RT_EVENT, x));
   }

@@ -16,8 +16,9 @@ static size_t append(char *text, size_t used, const char *format, ...) {
 
 static void compose(const om2rt_work *w, char *text, int site, const char *format,
                     va_list arguments) {
-  size_t used = w->phase == OM2RT_INITIAL ? append(text, 0, "At initialisation (t = %.9g s)", w->time)
-                                          : append(text, 0, "At t = %.9g s", w->time);
+  size_t used = w->phase == OM2RT_INITIAL
+                    ? append(text, 0, "At initialisation (t = %.9g s)", w->time)
+                    : append(text, 0, "At t = %.9g s", w->time);
   if (site < 0) site = w->equation;
   if (site >= 0) {
     const om2rt_site *place = &w->sites[site];

@@ -17,7 +17,8 @@ static __attribute__((const, noinline, unused)) om2rt_pair om2rt_sin_cos(double 
     if (OM2RT_RARELY(!(fabs(x) < 1e6))) return (om2rt_pair){sin(x), cos(x)};
     /* Pi / 2 in three parts, of which the first two are short enough for exact products. */
     const double turns = (x * 0x1.45f306dc9c883p-1 + 0x1.8p52) - 0x1.8p52;
-    r = x - turns * 0x1.921fb54400000p+0 - turns * 0x1.0b4611a600000p-34 - turns * 0x1.3198a2e037073p-69;
+    r = x - turns * 0x1.921fb54400000p+0 - turns * 0x1.0b4611a600000p-34 -
+        turns * 0x1.3198a2e037073p-69;
     quarter = (int)turns & 3;
   }
   /* Both Taylor series side by side, grouped for a short chain of operations. */

@@ -1,0 +1,44 @@
+"""Each pass can be left out. That changes the C, and not the result."""
+
+import pytest
+from pytest import approx
+
+from om2rt._translate.request import PASSES
+
+MODEL = """
+model Mill
+  function drag
+    input Real v, c;
+    output Real f;
+  algorithm
+    f := 0;
+    for i in 1:3 loop
+      f := f + c * v ^ i / i;
+    end for;
+  end drag;
+  parameter Real c = 0.3, m = 2, r = 1.7;
+  Real x(start = 1, fixed = true), v(start = 0, fixed = true);
+  Real a, b, z(start = 1);
+equation
+  (2 + x ^ 2) * a + sin(x) * b = -z;
+  cos(x) * a - (3 + v ^ 2) * b = drag(v, c);
+  z ^ 3 + r * z = x;
+  der(x) = v;
+  m * der(v) = r * a / (c + 1) + (if v > 0 then b * exp(x) + exp(x) * c else b);
+  annotation(experiment(StopTime = 8));
+end Mill;
+"""
+
+
+def run(model):
+    result = model.simulate(solver="rk4", step=0.01, parameters={"m": 1.5})
+    sources = sorted((model.path / "src").glob("*.c"))
+    return [result[name][-1] for name in "xvabz"], [path.read_text() for path in sources]
+
+
+@pytest.mark.parametrize("name", PASSES)
+def test_one_pass_left_out(build_text, name):
+    expected, usual = run(build_text(MODEL))
+    found, text = run(build_text(MODEL, without=[name]))
+    assert text != usual
+    assert found == approx(expected, rel=1e-9)
