@@ -18,8 +18,10 @@ file(GLOB runtime_sources CONFIGURE_DEPENDS instance/*.c solvers/*.c)
 add_library(om2rt_runtime STATIC ${runtime_sources})
 target_link_libraries(om2rt_runtime PUBLIC m ${CMAKE_DL_LIBS})
 # A vector load of values that the model has just stored one by one stalls the processor.
-set_source_files_properties(instance/fixed_step.c solvers/runge_kutta.c
-                            PROPERTIES COMPILE_OPTIONS "-O2;-fno-tree-vectorize")
+set_source_files_properties(${runtime_sources}
+                            PROPERTIES COMPILE_OPTIONS "-O2;-fno-tree-vectorize;-fno-math-errno")
+# These have the long loops.
+set_source_files_properties(solvers/lu.c PROPERTIES COMPILE_OPTIONS "-O3")
 
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 file(GLOB extension_sources CONFIGURE_DEPENDS python/*.c)

@@ -17,22 +17,28 @@ StrPath = str | os.PathLike[str]
 def check_output(path: StrPath, suffixes: Collection[str] = ()) -> None:
     """Refuse a path that cannot be written, so that no work is done for nothing."""
     try:
-        target = Path(os.path.realpath(path))
-        if is_stream(path):
-            return
-        if target.is_dir() or os.fspath(path).endswith(os.sep):
-            raise Error(f"Cannot write {path}: it is a folder. Give the name of a file.")
-        if suffixes and Path(path).suffix.lower() not in suffixes:
-            raise Error(f"Cannot write {path}: its name must end in {' or '.join(suffixes)}.")
-        if not target.parent.is_dir():
-            raise Error(f"Cannot write {path}: there is no folder {target.parent}. Make it first.")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise Error(f"Cannot write {path}: it is read-only. Choose another name.")
-        probe = _beside(target)
-        probe.touch(exist_ok=False)
-        probe.unlink()
+        if not is_stream(path):
+            probe = _beside(_target(path, suffixes))
+            probe.touch(exist_ok=False)
+            probe.unlink()
     except (OSError, ValueError) as error:
         raise _failure(path, error) from None
+
+
+def _target(path: StrPath, suffixes: Collection[str]) -> Path:
+    try:
+        target = Path(os.path.realpath(path))
+    except ValueError as error:
+        raise _failure(path, error) from None
+    if target.is_dir() or os.fspath(path).endswith(os.sep):
+        raise Error(f"Cannot write {path}: it is a folder. Give the name of a file.")
+    if suffixes and Path(path).suffix.lower() not in suffixes:
+        raise Error(f"Cannot write {path}: its name must end in {' or '.join(suffixes)}.")
+    if not target.parent.is_dir():
+        raise Error(f"Cannot write {path}: there is no folder {target.parent}. Make it first.")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise Error(f"Cannot write {path}: it is read-only. Choose another name.")
+    return target
 
 
 def is_stream(path: StrPath) -> bool:
@@ -41,28 +47,30 @@ def is_stream(path: StrPath) -> bool:
 
 
 @contextlib.contextmanager
-def replacing(path: StrPath) -> Iterator[BinaryIO]:
+def replacing(path: StrPath, suffixes: Collection[str] = ()) -> Iterator[BinaryIO]:
     """Give a file that takes the place of `path` when the block ends without an exception."""
-    check_output(path)
-    target = Path(os.path.realpath(path))
-    draft = _beside(target)
+    draft = None
     try:
         if is_stream(path):
             with open(path, "wb") as file:
                 yield file
             return
+        target = _target(path, suffixes)
+        draft = _beside(target)
         with open(draft, "xb") as file:
             yield file
         if target.exists():
             draft.chmod(stat.S_IMODE(target.stat().st_mode))
         draft.replace(target)
+        draft = None
     except BrokenPipeError:
         raise
     except OSError as error:
         raise _failure(path, error) from None
     finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
+        if draft:
+            with contextlib.suppress(OSError):
+                draft.unlink()
 
 
 def write_text(path: StrPath, text: str) -> None:

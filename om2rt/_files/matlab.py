@@ -8,13 +8,14 @@ and last time, and `data_2` has a column for each time.
 from __future__ import annotations
 
 import struct
+from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from om2rt._description import Variable
-from om2rt._files.signals import Recording, as_doubles, constant, integer_columns
+from om2rt._files.signals import Constants, Recording, as_doubles, integer_columns
 
 _DOUBLE, _INT32, _TEXT = 0, 20, 51  # the type codes of little-endian matrices
 _CONSTANT, _VARYING = 1, 2
@@ -22,41 +23,67 @@ _CELLS_PER_BLOCK = 100_000
 _LONGEST_DESCRIPTION = 200  # characters; each takes the room of the longest
 
 
+@dataclass(frozen=True)
+class _Index:
+    """All of a file that does not depend on the values."""
+
+    text: bytes  # the first four matrices
+    constants: Constants
+    integers: NDArray[np.intp]  # columns
+    inverted: list[int]  # columns of Booleans whose negation, being no sign, is stored too
+
+
+# Runs that record the same variables share their columns, and so can share the index.
+_latest: tuple[object, _Index] | None = None
+
+
 def write_mat(file: BinaryIO, result: Recording) -> None:
     """Write a result. An alias shares the values of its target, with a sign."""
-    rows, columns, context = result._rows, result._columns, result._context
+    global _latest
+    latest, rows = _latest, result._rows
+    if latest is None or latest[0] is not result._columns:
+        latest = _latest = result._columns, _index(result)
+    index = latest[1]
+    file.write(index.text)
+
+    constants = index.constants.read(result._context)
+    ends = np.empty((2, len(constants) + 1), dtype="<f8")
+    ends[:, 0], ends[:, 1:] = rows[[0, -1], 0] if len(rows) else 0, constants
+    file.write(_matrix("data_1", _DOUBLE, ends))
+
+    file.write(_header("data_2", _DOUBLE, rows.shape[1] + len(index.inverted), len(rows)))
+    height = _CELLS_PER_BLOCK // rows.shape[1] + 1
+    for first in range(0, len(rows), height):
+        block = as_doubles(rows[first : first + height], index.integers)
+        if index.inverted:
+            block = np.concatenate([block, block[:, index.inverted] == 0], axis=1)
+        file.write(np.ascontiguousarray(block, dtype="<f8").data)
+
+
+def _index(result: Recording) -> _Index:
+    columns, width = result._columns, result._rows.shape[1]
     variables = [variable for name, variable in result.variables.items() if name != "time"]
-    constants: list[float] = []
-    inverted: list[int] = []  # columns of Booleans whose negation, being no sign, is stored too
+    constants: list[Variable] = []
+    inverted: list[int] = []
     info = [0, 1, 0, -1]
     for variable in variables:
         column = columns.get(variable.name)
         if column is None:
-            constants.append(constant(variable, context))
+            constants.append(variable)
             info += (_CONSTANT, len(constants) + 1, 0, 0)
         elif variable.negated and variable.type == "Boolean":
             inverted.append(column)
-            info += (_VARYING, rows.shape[1] + len(inverted), 0, -1)
+            info += (_VARYING, width + len(inverted), 0, -1)
         else:
             info += (_VARYING, -column - 1 if variable.negated else column + 1, 0, -1)
 
-    layout = _padded(["Atrajectory", "1.1", "", "binTrans"], 11)
-    _matrix(file, "Aclass", _TEXT, layout.T)
-    _matrix(file, "name", _TEXT, _padded(["time", *(v.name for v in variables)]))
-    _matrix(file, "description", _TEXT, _padded(["Time [s]", *map(_caption, variables)]))
-    _matrix(file, "dataInfo", _INT32, np.array(info, dtype="<i4").reshape(-1, 4))
-    ends = np.empty((2, len(constants) + 1), dtype="<f8")
-    ends[:, 0], ends[:, 1:] = rows[[0, -1], 0] if len(rows) else 0, constants
-    _matrix(file, "data_1", _DOUBLE, ends)
-
-    _header(file, "data_2", _DOUBLE, rows.shape[1] + len(inverted), len(rows))
-    integers = integer_columns(result)
-    height = _CELLS_PER_BLOCK // rows.shape[1] + 1
-    for first in range(0, len(rows), height):
-        block = as_doubles(rows[first : first + height], integers)
-        if inverted:
-            block = np.concatenate([block, block[:, inverted] == 0], axis=1)
-        file.write(np.ascontiguousarray(block, dtype="<f8").data)
+    matrices = (
+        _matrix("Aclass", _TEXT, _padded(["Atrajectory", "1.1", "", "binTrans"], 11).T),
+        _matrix("name", _TEXT, _padded(["time", *(v.name for v in variables)])),
+        _matrix("description", _TEXT, _padded(["Time [s]", *map(_caption, variables)])),
+        _matrix("dataInfo", _INT32, np.array(info, dtype="<i4").reshape(-1, 4)),
+    )
+    return _Index(b"".join(matrices), Constants(constants), integer_columns(result), inverted)
 
 
 def _caption(variable: Variable) -> str:
@@ -67,14 +94,13 @@ def _caption(variable: Variable) -> str:
 def _padded(texts: list[str], width: int = 1) -> NDArray[np.uint8]:
     encoded = [text.encode(errors="replace") for text in texts]
     width = max(width, *map(len, encoded))
-    joined = b"".join(text.ljust(width) for text in encoded)
+    joined = b"".join([text.ljust(width) for text in encoded])
     return np.frombuffer(joined, dtype=np.uint8).reshape(len(texts), width)
 
 
-def _header(file: BinaryIO, name: str, code: int, rows: int, columns: int) -> None:
-    file.write(struct.pack("<5i", code, rows, columns, 0, len(name) + 1) + name.encode() + b"\0")
+def _header(name: str, code: int, rows: int, columns: int) -> bytes:
+    return struct.pack("<5i", code, rows, columns, 0, len(name) + 1) + name.encode() + b"\0"
 
 
-def _matrix(file: BinaryIO, name: str, code: int, columns: NDArray[Any]) -> None:
-    _header(file, name, code, columns.shape[1], columns.shape[0])
-    file.write(columns.tobytes())
+def _matrix(name: str, code: int, columns: NDArray[Any]) -> bytes:
+    return _header(name, code, columns.shape[1], columns.shape[0]) + columns.tobytes()

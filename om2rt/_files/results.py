@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from om2rt._files.atomic import StrPath, check_output, replacing
+from om2rt._files.atomic import StrPath, replacing
 from om2rt._files.matlab import write_mat
 from om2rt._files.signals import Floats, Recording, as_doubles, constant, integer_columns
 
@@ -21,8 +21,7 @@ _NEEDS_QUOTES = re.compile(r'[,;"\s]|^$')
 
 def write_result(path: StrPath, result: Recording) -> None:
     """Write a result as CSV or as a MATLAB file, by the suffix of the path."""
-    check_output(path, SUFFIXES)
-    with replacing(path) as file:
+    with replacing(path, SUFFIXES) as file:
         (write_mat if Path(path).suffix.lower() == ".mat" else write_csv)(file, result)
 
 

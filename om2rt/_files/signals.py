@@ -47,15 +47,16 @@ class Recording(Signals, Protocol):
         """Where the parameters are."""
 
 
-def integer_columns(result: Recording) -> list[int]:
+def integer_columns(result: Recording) -> NDArray[np.intp]:
     """Return the columns that hold Integers, Booleans and enumerations."""
     variables = result.variables
-    return sorted({c for name, c in result._columns.items() if variables[name].type != "Real"})
+    found = {c for name, c in result._columns.items() if variables[name].type != "Real"}
+    return np.array(sorted(found), dtype=np.intp)
 
 
-def as_doubles(rows: Floats, integers: list[int]) -> Floats:
+def as_doubles(rows: Floats, integers: NDArray[np.intp]) -> Floats:
     """Return some of a recording's rows with numbers in all cells."""
-    if integers:
+    if integers.size:
         rows = rows.copy()
         rows[:, integers] = rows.view(np.int64)[:, integers]
     return rows
@@ -67,6 +68,27 @@ def constant(variable: Variable, context: bytes) -> float:
     if variable.type == "Boolean":
         return int(bool(value) != variable.negated)
     return 0 - value if variable.negated else value
+
+
+class Constants:
+    """Reads many variables that have no column."""
+
+    def __init__(self, variables: Sequence[Variable]) -> None:
+        self._others = {
+            i: v
+            for i, v in enumerate(variables)
+            if v.type != "Real" or v.negated or v._storage.offset % 8
+        }
+        self._reals = np.delete(np.arange(len(variables)), list(self._others))
+        self._cells = np.array([v._storage.offset // 8 for v in variables], np.intp)[self._reals]
+
+    def read(self, context: bytes) -> Floats:
+        """Return their values."""
+        values = np.empty(len(self._reals) + len(self._others))
+        values[self._reals] = np.frombuffer(context, np.float64, len(context) // 8)[self._cells]
+        for i, variable in self._others.items():
+            values[i] = constant(variable, context)
+        return values
 
 
 def principal(variables: Mapping[str, Variable], names: Sequence[str]) -> list[str]:

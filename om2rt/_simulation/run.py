@@ -11,13 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from om2rt import _core, _patterns
-from om2rt._description import Experiment, Storage, Variable
+from om2rt._description import Experiment
 from om2rt._errors import Error
+from om2rt._simulation import recording
 from om2rt._simulation.inputs import Inputs
 from om2rt._simulation.instance import Instance
 from om2rt._simulation.module import Module
-from om2rt._simulation.names import Names, patterns_of
 from om2rt._simulation.result import Interrupted, Result, SimulationError
 from om2rt._simulation.settings import Settings, Time, default_interval, length
 from om2rt._times import seconds
@@ -88,8 +87,8 @@ def simulate(
     """Run a model and return the result."""
     if progress is not None and not callable(progress):
         raise Error(f"progress must be a function of the simulated time, not {progress!r:.60}.")
-    recorded = Names.of(_chosen(module, record))
-    columns, slots = _columns(module, recorded.values())
+    layout = recording.layout(module, record)
+    recorded, columns, slots = layout.variables, layout.columns, layout.slots
     width = len(slots) + 1
     count = (plan.stop - plan.settings.start) / plan.interval + 2
     if count * width * _CELL > RESULT_LIMIT:
@@ -128,35 +127,3 @@ def simulate(
         failure = Interrupted(f"The run was interrupted at time {sim.time:.9g}.")
     failure.result = result()
     raise failure
-
-
-def _chosen(module: Module, record: str | Iterable[str] | None) -> list[Variable]:
-    numeric = {name: v for name, v in module.names.items() if v.type != "String"}
-    if record is None:
-        return [variable for variable in numeric.values() if not variable.protected]
-    names: list[str] = []
-    for pattern in patterns_of(record, "record"):
-        found = module.names.find(pattern)
-        if found and found.variables[0].type == "String":
-            raise Error(f"{pattern} is a String, and results hold numbers. Read it on an instance.")
-        if found:
-            names += [variable.name for variable in found.variables]
-        elif pattern != "time":
-            names += _patterns.select([pattern], numeric)
-    return [numeric[name] for name in names]
-
-
-def _columns(
-    module: Module, variables: Iterable[Variable]
-) -> tuple[dict[str, int], tuple[_core.Slot, ...]]:
-    """Give a column to each stored value but the parameters. Aliases share their target's."""
-    by_storage: dict[Storage, int] = {}
-    columns, slots = {}, []
-    for variable in variables:
-        if module.target(variable).kind == "parameter" and variable._storage.stage == "held":
-            continue
-        if variable._storage not in by_storage:
-            slots.append(module.slot(variable))
-            by_storage[variable._storage] = len(slots)
-        columns[variable.name] = by_storage[variable._storage]
-    return columns, tuple(slots)

@@ -45,6 +45,15 @@ def test_it_is_not_ida_under_another_name(dassl, ida):
     assert len(grids[0] & grids[1]) < 0.05 * len(grids[0])
 
 
+def test_the_errors_of_many_restarts_do_not_add_up(dassl):
+    run = Run(dassl, lambda t, x: [x[1], -x[0]], [1, 0])
+    for tick in range(1, 1001):
+        run.to(0.005 * tick)
+        run.restart(run.t, run.x)
+    # A start of first order loses a share of the tolerance each time, always with the same sign.
+    assert run.x == pytest.approx([math.cos(5), -math.sin(5)], abs=3e-5)
+
+
 def test_one_jacobian_serves_a_linear_problem_while_the_step_grows(dassl):
     run = Run(dassl, lambda t, x: [-1e8 * (x[0] - x[1]), -x[1]], [0, 1])
     assert run.to(10) == pytest.approx([math.exp(-10)] * 2, abs=1e-5)

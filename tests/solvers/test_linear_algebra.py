@@ -68,6 +68,35 @@ def test_lu_names_the_column_without_a_pivot(solver_library, entry):
     assert solve(solver_library, [[1, 2], [2, entry]], [1, 1])[0] == 1
 
 
+def invert(library, matrix, row_weight):
+    """Returns the inverse as a function, or the singular column."""
+    n, by_column = c.c_size_t(len(matrix)), np.array(matrix, float).T.copy()
+    library.om2rt_invert.restype = c.c_ssize_t
+    singular = library.om2rt_invert(n, reals(by_column), reals(np.array(row_weight, float)))
+
+    def times(b):
+        library.om2rt_multiply(n, reals(by_column), reals(b))
+        return b
+
+    return times if singular < 0 else singular
+
+
+@seeded
+@given(st.integers(1, 8), st.floats(0, 1), st.integers(0, 2**32))
+def test_the_inverse_solves_small_and_badly_scaled_systems(solver_library, n, density, seed):
+    random = np.random.default_rng(seed)
+    matrix = random.normal(size=(n, n)) * (random.random((n, n)) < density)
+    matrix[random.permutation(n), range(n)] += 3 + random.random(n)
+    b, scale = random.normal(size=n), 10 ** random.uniform(-12, 12, n)
+    x = invert(solver_library, scale[:, None] * matrix, 1 / scale)(scale * b)
+    assert x == pytest.approx(np.linalg.solve(matrix, b), abs=1e-13 * np.linalg.cond(matrix) ** 2)
+
+
+@pytest.mark.parametrize("entry", [4, np.nan, np.inf])
+def test_the_inverse_names_the_column_without_a_pivot(solver_library, entry):
+    assert invert(solver_library, [[1, 2], [2, entry]], [1, 1]) == 1
+
+
 @seeded
 @given(st.integers(1, 12), st.floats(0, 1), st.integers(0, 2**32))
 def test_jacobian_takes_one_evaluation_a_colour(solver_library, n, density, seed):

@@ -45,12 +45,18 @@ PyObject *end_long_call(long_call *call, om2rt_status status) {
   return PyErr_Occurred() ? NULL : finish_call(call->self, status);
 }
 
+/* Columns that lie side by side, in the states or in the context. */
+typedef struct stretch {
+  size_t offset, count; /* in bytes, and in cells */
+  bool of_states, of_booleans;
+} stretch;
+
 /* Appends rows of eight-byte cells to a bytearray: the time, then a cell for each place. */
 typedef struct recorder {
   om2rt_run run;
   long_call call;
-  om2rt_place *places;
-  size_t count;
+  stretch *stretches;
+  size_t stretch_count, count;
   PyObject *buffer;
   char *bytes;
   size_t used, capacity, limit;
@@ -76,31 +82,47 @@ static int record_row(om2rt_run *run, double time, const char *context, const do
   const size_t row_size = (r->count + 1) * sizeof time;
   if (r->used + row_size > r->capacity && !grow(r, row_size)) return 1;
 
-  char *cell = memcpy(r->bytes + r->used, &time, sizeof time);
-  for (const om2rt_place *place = r->places, *end = place + r->count; place < end; place++) {
-    cell += sizeof time;
-    if (place->stage == OM2RT_STAGE_STATE) {
-      memcpy(cell, x + place->offset, sizeof *x);
-    } else if (place->type != OM2RT_BOOLEAN) {
-      memcpy(cell, context + place->offset, sizeof time);
+  char *cell = (char *)memcpy(r->bytes + r->used, &time, sizeof time) + sizeof time;
+  for (const stretch *s = r->stretches, *end = s + r->stretch_count; s < end; s++) {
+    const char *from = (s->of_states ? (const char *)x : context) + s->offset;
+    if (s->of_booleans) {
+      for (size_t i = 0; i < s->count; i++) {
+        const om2rt_integer truth = ((const om2rt_boolean *)(const void *)from)[i];
+        memcpy(cell + i * sizeof truth, &truth, sizeof truth);
+      }
+    } else if (s->count == 1) {
+      memcpy(cell, from, sizeof time);
     } else {
-      const om2rt_integer truth = *(const om2rt_boolean *)(const void *)(context + place->offset);
-      memcpy(cell, &truth, sizeof truth);
+      memcpy(cell, from, s->count * sizeof time);
     }
+    cell += s->count * sizeof time;
   }
   r->used += row_size;
   return 0;
 }
 
+static void add_column(recorder *r, const om2rt_place *place) {
+  const bool of_states = place->stage == OM2RT_STAGE_STATE,
+             of_booleans = place->type == OM2RT_BOOLEAN;
+  const size_t size = of_booleans ? sizeof(om2rt_boolean) : sizeof(om2rt_real);
+  const size_t offset = of_states ? place->offset * size : place->offset;
+  stretch *last = r->stretch_count ? &r->stretches[r->stretch_count - 1] : NULL;
+  if (last && last->of_states == of_states && last->of_booleans == of_booleans &&
+      last->offset + last->count * size == offset)
+    last->count++;
+  else
+    r->stretches[r->stretch_count++] = (stretch){offset, 1, of_states, of_booleans};
+  r->run.stage = Py_MAX(r->run.stage, place->stage);
+}
+
 static bool take_columns(recorder *r, PyObject *columns) {
   r->count = (size_t)PyTuple_GET_SIZE(columns);
-  r->places = PyMem_Calloc(r->count + 1, sizeof *r->places);
-  if (!r->places) return PyErr_NoMemory();
+  r->stretches = PyMem_Calloc(r->count + 1, sizeof *r->stretches);
+  if (!r->stretches) return PyErr_NoMemory();
   for (size_t i = 0; i < r->count; i++) {
     PyObject *slot = PyTuple_GET_ITEM(columns, i);
     if (!Py_IS_TYPE(slot, &SlotType)) return PyErr_Format(PyExc_TypeError, "expected a Slot");
-    r->places[i] = ((SlotObject *)slot)->place;
-    r->run.stage = Py_MAX(r->run.stage, r->places[i].stage);
+    add_column(r, &((SlotObject *)slot)->place);
   }
   return true;
 }
@@ -122,6 +144,6 @@ PyObject *instance_run(PyObject *object, PyObject *arguments) {
     result = end_long_call(&r.call, om2rt_instance_run(self->sim, &r.run, &r.call.watch));
     if (PyByteArray_Resize(r.buffer, (Py_ssize_t)r.used) < 0) Py_CLEAR(result);
   }
-  PyMem_Free(r.places);
+  PyMem_Free(r.stretches);
   return result;
 }

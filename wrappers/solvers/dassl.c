@@ -19,24 +19,6 @@
 /* A limit that is nearer than this share of the last step is reached by extrapolation. */
 #define SLIVER 1e-4
 
-/* The coefficients of one attempt at a step. */
-typedef struct formula {
-  int order;
-  double psi[DASSL_MAX_ORDER + 1];   /* as in the state, seen from the end of this step */
-  double beta[DASSL_MAX_ORDER + 1];  /* carries phi[i] over to the new psi */
-  double rise[DASSL_MAX_ORDER + 1];  /* gamma times the derivative of that term, over its value */
-  double sigma[DASSL_MAX_ORDER + 1]; /* sigma[k] |phi[k+1]| is the error at order k and steady h */
-  double gamma;                      /* h over the leading coefficient */
-  double error_constant;
-} formula;
-
-/* The error of an attempt, and the order that it speaks for: its own or the one below. */
-typedef struct estimate {
-  double error;
-  int order;
-  double at_order, below; /* the errors at steady steps, at the attempt's order and one less */
-} estimate;
-
 static dassl view(void *memory, const om2rt_problem *p) {
   const size_t n = p->n;
   dassl d = {.p = p, .n = n, .s = memory};
@@ -63,83 +45,15 @@ static om2rt_status create(void *memory, const om2rt_problem *p) {
   return om2rt_matrix_create(view(memory, p).matrix, p);
 }
 
-static double *phi(const dassl *d, int i) { return d->phi + (size_t)i * d->n; }
-
 static double norm(const dassl *d, const double *v) { return om2rt_error_norm(d->n, v, d->weight); }
-
-/* The history's polynomial, at `offset` from its newest point. */
-static void evaluate_history(const dassl *d, double offset, double *restrict x) {
-  memcpy(x, d->phi, d->n * sizeof *x);
-  double factor = 1;
-  for (int j = 1; j <= d->s->last_order; j++) {
-    factor *= (offset + (j > 1 ? d->s->psi[j - 2] : 0)) / d->s->psi[j - 1];
-    const double *difference = phi(d, j);
-    for (size_t i = 0; i < d->n; i++) x[i] += factor * difference[i];
-  }
-}
 
 /* One attempt at a step */
 
-static void make_formula(const dassl_state *s, double h, formula *f) {
-  static const double leading[] = {0, 1, 3.0 / 2, 11.0 / 6, 25.0 / 12, 137.0 / 60};
-  const int k = f->order = s->order;
-  f->gamma = h / leading[k];
-  f->psi[0] = h;
-  for (int i = 1; i <= DASSL_MAX_ORDER; i++) f->psi[i] = h + s->psi[i - 1];
-
-  double alpha = 1, alpha_sum = 0;
-  f->beta[0] = f->sigma[0] = 1;
-  f->rise[0] = 0;
-  for (int i = 1; i <= k; i++) {
-    alpha_sum += alpha;
-    alpha = h / f->psi[i];
-    f->beta[i] = f->beta[i - 1] * (f->psi[i - 1] / s->psi[i - 1]);
-    f->sigma[i] = f->sigma[i - 1] * i * alpha;
-    f->rise[i] = alpha_sum / leading[k];
-  }
-  /* The larger of the bounds on the truncation error and on the error of interpolation. */
-  f->error_constant = om2rt_greater(fabs(alpha + alpha_sum - leading[k]), alpha);
-}
-
-static void predict(const dassl *d, const formula *f) {
-  for (size_t i = 0; i < d->n; i++) {
-    double change = 0, slope = 0;
-    for (int j = f->order; j > 0; j--) {
-      const double term = f->beta[j] * phi(d, j)[i];
-      change += term;
-      slope += f->rise[j] * term;
-    }
-    d->predicted[i] = d->phi[i] + change;
-    d->slope[i] = slope;
-  }
-}
-
-/* The order drops when the terms |h^j x^(j)| of the Taylor series no longer fall with j. That is
- * also how the method leaves a high order that has become unstable. */
-static estimate estimate_error(const dassl *d, const formula *f) {
-  const int k = f->order;
-  const double size = norm(d, d->correction);
-  estimate e = {f->error_constant * size, k, f->sigma[k] * size, 0};
-  if (k == 1) return e;
-
-  double *difference = d->scratch;
-  for (size_t i = 0; i < d->n; i++) difference[i] = d->correction[i] + f->beta[k] * phi(d, k)[i];
-  e.below = f->sigma[k - 1] * norm(d, difference);
-  double lower_terms = 2 * k * e.below;
-  if (k > 2) {
-    for (size_t i = 0; i < d->n; i++) difference[i] += f->beta[k - 1] * phi(d, k - 1)[i];
-    lower_terms = om2rt_greater(k * e.below, (k - 1) * f->sigma[k - 2] * norm(d, difference));
-  }
-  if (lower_terms <= (k + 1) * e.at_order) e.order = k - 1;
-  return e;
-}
-
-static dassl_outcome attempt(const dassl *d, double t, const formula *f, estimate *e,
+static dassl_outcome attempt(const dassl *d, double t, const dassl_formula *f, dassl_estimate *e,
                              ptrdiff_t *culprit) {
-  predict(d, f);
   const dassl_outcome outcome = om2rt_dassl_correct(d, t, f->gamma, culprit);
   if (outcome != DASSL_OK) return outcome;
-  *e = estimate_error(d, f);
+  *e = om2rt_dassl_estimate(d, f);
   if (!(e->error <= 1)) {
     *culprit = om2rt_worst_state(d->n, d->correction, d->weight);
     return DASSL_INACCURATE;
@@ -162,7 +76,7 @@ static double clamp(double x, double low, double high) {
 }
 
 /* After k + 1 equal steps, the difference of two corrections tells the error at order k + 1. */
-static int reconsider_order(const dassl *d, int k, const estimate *e, double *error) {
+static int reconsider_order(const dassl *d, int k, const dassl_estimate *e, double *error) {
   for (size_t i = 0; i < d->n; i++) d->scratch[i] = d->correction[i] - phi(d, k + 1)[i];
   const double term_above = norm(d, d->scratch), term = (k + 1) * e->at_order;
   if (k > 1 && k * e->below <= om2rt_lesser(term, term_above)) {
@@ -174,7 +88,7 @@ static int reconsider_order(const dassl *d, int k, const estimate *e, double *er
   return k + 1;
 }
 
-static void plan_after_success(const dassl *d, double h, const estimate *e) {
+static void plan_after_success(const dassl *d, double h, const dassl_estimate *e) {
   dassl_state *s = d->s;
   const int k = s->order, is_first = s->last_order == 0;
   const int is_steady = k == s->last_order && fabs(h - s->last_h) <= 1e-6 * h;
@@ -183,11 +97,11 @@ static void plan_after_success(const dassl *d, double h, const estimate *e) {
   s->last_h = h;
 
   /* The first step was chosen to suit the tolerance, so the start goes on only while there is
-   * room for it. The second is of first order too, as two points make no parabola. */
+   * room for it. The second keeps the order, as most of its history is still invented. */
   if (e->order < k || k == DASSL_MAX_ORDER || e->at_order > 0.5) s->is_starting = 0;
   if (s->is_starting) {
     s->order = is_first ? k : k + 1;
-    s->h = is_first && e->at_order > 0.125 ? h : 2 * h;
+    s->h = is_first && e->at_order > 1.0 / 16 ? h : 2 * h;
     return;
   }
 
@@ -204,28 +118,31 @@ static void plan_after_success(const dassl *d, double h, const estimate *e) {
   }
 }
 
-static void plan_after_error(dassl_state *s, double h, const estimate *e, int errors) {
+static void plan_after_error(dassl_state *s, double h, const dassl_estimate *e, int errors) {
   const double error = e->order < s->order ? e->below : e->at_order;
   s->order = errors > 2 ? 1 : e->order;
   s->h = h * (errors > 1 ? 0.25 : clamp(0.9 * ideal_ratio(error, s->order), 0.25, 0.9));
 }
 
-static void extend_history(const dassl *d, const formula *f) {
-  const int k = f->order;
-  for (size_t i = 0; i < d->n; i++) {
-    double difference = phi(d, k + 1)[i] = d->correction[i];
-    for (int j = k; j > 0; j--) difference = phi(d, j)[i] = difference + f->beta[j] * phi(d, j)[i];
-    d->phi[i] = d->x[i];
-  }
-  memcpy(d->s->psi, f->psi, sizeof f->psi);
-}
-
 /* Stepping */
 
-/* Until a step is taken, the history is the tangent: phi[1] is psi[0] times x'. */
-static void rescale_tangent(const dassl *d, double h) {
-  for (size_t i = 0; i < d->n; i++) phi(d, 1)[i] = phi(d, 1)[i] / d->s->psi[0] * h;
+/* Until a step is taken, the history is the parabola of x' and x'', which wait in these two of its
+ * highest differences. So no step is of first order, whose errors add up over many events. */
+enum { SLOPE = DASSL_MAX_ORDER, CURVATURE };
+
+static void invent_history(const dassl *d, double h) {
+  for (size_t i = 0; i < d->n; i++) {
+    phi(d, 2)[i] = h * (h * phi(d, CURVATURE)[i]);
+    phi(d, 1)[i] = h * phi(d, SLOPE)[i] - phi(d, 2)[i] / 2;
+  }
   for (int i = 0; i <= DASSL_MAX_ORDER; i++) d->s->psi[i] = (i + 1) * h;
+}
+
+static void plan_first_step(const dassl *d, double limit) {
+  dassl_state *s = d->s;
+  s->h = om2rt_first_step(d->p, 2, s->t, d->phi, phi(d, SLOPE), d->weight, limit, s->earlier_h,
+                          d->scratch);
+  memcpy(phi(d, CURVATURE), d->scratch + d->n, d->n * sizeof *d->phi);
 }
 
 /* Where an attempt ends. */
@@ -271,10 +188,10 @@ static om2rt_status advance(const dassl *d, om2rt_span *span) {
       span->failure = OM2RT_TIME_OVERFLOWED;
       return OM2RT_FAILED;
     }
-    if (s->last_order == 0) rescale_tangent(d, to.h);
-    formula f;
-    estimate e = {0};
-    make_formula(s, to.h, &f);
+    if (s->last_order == 0) invent_history(d, to.h);
+    dassl_formula f;
+    dassl_estimate e = {0};
+    om2rt_dassl_predict(d, to.h, &f);
     /* Repeated failures suggest a kink. The first-order error after one is half of the correction,
      * however long the step before it was. */
     if (errors > 1 && f.order == 1) f.error_constant = om2rt_greater(f.error_constant, 0.5);
@@ -283,7 +200,7 @@ static om2rt_status advance(const dassl *d, om2rt_span *span) {
 
     if (outcome == DASSL_OK) {
       plan_after_success(d, to.intended, &e);
-      extend_history(d, &f);
+      om2rt_dassl_extend(d, &f);
       move_clock(s, &to);
       s->earlier_h = om2rt_greater(s->h, s->earlier_h / 2);
       d->p->effort->steps++;
@@ -312,14 +229,13 @@ static om2rt_status restart(void *memory, const om2rt_problem *p, double t, cons
   const dassl d = view(memory, p);
   om2rt_dassl_review_jacobian(&d, t, x, dx);
   *d.s = (dassl_state){.t = t,
-                       .psi = {1},
                        .earlier_h = d.s->earlier_h,
-                       .order = 1,
+                       .order = 2,
                        .is_starting = 1,
                        .progress = {.start = t},
                        .newton = d.s->newton};
   memmove(phi(&d, 0), x, d.n * sizeof *x);
-  memcpy(phi(&d, 1), dx, d.n * sizeof *dx);
+  memcpy(phi(&d, SLOPE), dx, d.n * sizeof *dx);
   return OM2RT_OK;
 }
 
@@ -342,9 +258,7 @@ static om2rt_status step(void *memory, const om2rt_problem *p, om2rt_span *span)
   }
   while (s->t == from) {
     om2rt_error_weights(p, d.phi, d.weight);
-    if (s->h == 0)
-      s->h =
-          om2rt_first_step(p, from, d.phi, phi(&d, 1), d.weight, span->limit, earlier_h, d.scratch);
+    if (s->h == 0) plan_first_step(&d, span->limit);
     if (advance(&d, span) != OM2RT_OK) return OM2RT_FAILED;
   }
   /* A first step that the limit cut to almost nothing is no history to build on. */
@@ -356,7 +270,7 @@ static om2rt_status step(void *memory, const om2rt_problem *p, om2rt_span *span)
   if (s->lead == 0) {
     memcpy(span->x1, d.phi, d.n * sizeof *d.phi);
   } else {
-    evaluate_history(&d, -s->lead, span->x1);
+    om2rt_dassl_evaluate(&d, -s->lead, span->x1);
   }
   return OM2RT_OK;
 }
@@ -368,7 +282,7 @@ static void interpolate(void *memory, const om2rt_problem *p, const om2rt_span *
     /* It may lie many steps back, if they were too short for the time to show. */
     memmove(x, span->x0, d.n * sizeof *x);
   } else {
-    evaluate_history(&d, (t - d.s->t) - d.s->lead, x);
+    om2rt_dassl_evaluate(&d, (t - d.s->t) - d.s->lead, x);
   }
 }
 

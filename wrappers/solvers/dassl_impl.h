@@ -1,5 +1,5 @@
-/* What the two halves of dassl share: dassl.c chooses steps and orders, and dassl_newton.c solves
- * the corrector equation. */
+/* What the parts of dassl share: dassl.c chooses steps and orders, dassl_history.c does the
+ * arithmetic of the history, and dassl_newton.c solves the corrector equation. */
 #ifndef OM2RT_DASSL_IMPL_H
 #define OM2RT_DASSL_IMPL_H
 
@@ -55,6 +55,34 @@ typedef enum dassl_outcome {
   DASSL_DIVERGED,
   DASSL_INACCURATE
 } dassl_outcome;
+
+/* The coefficients of one attempt at a step. */
+typedef struct dassl_formula {
+  int order;
+  double psi[DASSL_MAX_ORDER + 1];   /* as in the state, seen from the end of this step */
+  double beta[DASSL_MAX_ORDER + 1];  /* carries phi[i] over to the new psi */
+  double rise[DASSL_MAX_ORDER + 1];  /* gamma times the derivative of that term, over its value */
+  double sigma[DASSL_MAX_ORDER + 1]; /* sigma[k] |phi[k+1]| is the error at order k and steady h */
+  double gamma;                      /* h over the leading coefficient */
+  double error_constant;
+} dassl_formula;
+
+/* The error of an attempt, and the order that it speaks for: its own or the one below. */
+typedef struct dassl_estimate {
+  double error;
+  int order;
+  double at_order, below; /* the errors at steady steps, at the attempt's order and one less */
+} dassl_estimate;
+
+static inline double *phi(const dassl *d, int i) { return d->phi + (size_t)i * d->n; }
+
+/* Fills the formula for a step `h` at the planned order, and `predicted` and `slope`. */
+void om2rt_dassl_predict(const dassl *d, double h, dassl_formula *f);
+/* These two follow a solution of the corrector equation. */
+dassl_estimate om2rt_dassl_estimate(const dassl *d, const dassl_formula *f);
+void om2rt_dassl_extend(const dassl *d, const dassl_formula *f);
+/* The history's polynomial, at `offset` from its newest point. */
+void om2rt_dassl_evaluate(const dassl *d, double offset, double *x);
 
 /* Solves `correction + slope = gamma f(t, predicted + correction)`, and leaves that point in `x`.
  * If it diverges, it sets `*culprit`. */

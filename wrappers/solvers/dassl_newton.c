@@ -51,8 +51,7 @@ static int evaluate(const dassl *d, double t) {
 
 /* Starts from the predictor or, if that overshoots the model's range, from the last point. */
 static int start(const dassl *d, double t) {
-  memcpy(d->x, d->predicted, d->n * sizeof *d->x);
-  memset(d->correction, 0, d->n * sizeof *d->correction);
+  for (size_t i = 0; i < d->n; i++) d->x[i] = d->predicted[i], d->correction[i] = 0;
   if (evaluate(d, t)) return 1;
   for (size_t i = 0; i < d->n; i++) {
     d->x[i] = d->phi[i];
@@ -75,6 +74,29 @@ static int is_unmoved(const dassl *d, const double *before, const double *after)
   return 0;
 }
 
+/* Writes the residual to two places, which may be the same, and returns its norm. */
+static double find_residual(const dassl *d, double gamma, double *residual, double *copy) {
+  double sum = 0;
+  for (size_t i = 0; i < d->n; i++) {
+    const double value = gamma * d->dx[i] - d->slope[i] - d->correction[i];
+    sum += (value * d->weight[i]) * (value * d->weight[i]);
+    residual[i] = copy[i] = value;
+  }
+  return sqrt(sum / (double)d->n);
+}
+
+/* Returns the norm of the change. */
+static double apply_update(const dassl *d, double damping, const double *update) {
+  double sum = 0;
+  for (size_t i = 0; i < d->n; i++) {
+    const double change = damping * update[i], correction = d->correction[i] + change;
+    sum += (change * d->weight[i]) * (change * d->weight[i]);
+    d->x[i] = d->predicted[i] + correction;
+    d->correction[i] = correction;
+  }
+  return sqrt(sum / (double)d->n);
+}
+
 /* Iterates from `x`, where the derivatives are `dx`. */
 static dassl_outcome iterate(const dassl *d, double t, double gamma, ptrdiff_t *culprit) {
   const size_t n = d->n;
@@ -91,16 +113,10 @@ static dassl_outcome iterate(const dassl *d, double t, double gamma, ptrdiff_t *
 
   double first_size = 0;
   for (int m = 0;; m++) {
-    for (size_t i = 0; i < n; i++) update[i] = gamma * d->dx[i] - d->slope[i] - d->correction[i];
-    const double residual = om2rt_error_norm(n, update, d->weight);
-    if (m == 0) memcpy(first_residual, update, n * sizeof *update);
+    const double residual = find_residual(d, gamma, update, m == 0 ? first_residual : update);
     if (m == 1 && !is_fresh && is_unmoved(d, first_residual, update)) break;
     om2rt_matrix_solve(d->matrix, update);
-    for (size_t i = 0; i < n; i++) {
-      d->correction[i] += damping * update[i];
-      d->x[i] = d->predicted[i] + d->correction[i];
-    }
-    const double size = damping * om2rt_error_norm(n, update, d->weight);
+    const double size = apply_update(d, damping, update);
     if (!isfinite(size)) break;
 
     double rate;

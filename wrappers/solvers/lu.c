@@ -5,29 +5,10 @@
  */
 #include "lu.h"
 
-#include <math.h>
-
-/* The diagonal stays the pivot unless it is this much smaller than another entry, since an
- * exchange of rows spoils the pattern. */
-#define PIVOT_THRESHOLD 0.25
-
 /* The index holds one of these for each stage, and then the lists, one after the other. */
 enum { PIVOT_ROW, BELOW_COUNT, RIGHT_COUNT, STAGE_SIZE };
 
 size_t om2rt_lu_index_count(size_t n) { return STAGE_SIZE * n + n * n; }
-
-static size_t choose_pivot(size_t n, size_t k, const double *column, const double *row_weight) {
-  size_t best = k;
-  double largest = fabs(column[k]) * row_weight[k] / PIVOT_THRESHOLD;
-  for (size_t i = k + 1; i < n; i++) {
-    const double size = fabs(column[i]) * row_weight[i];
-    if (size > largest) {
-      largest = size;
-      best = i;
-    }
-  }
-  return best;
-}
 
 static void exchange(double *a, double *b) {
   const double kept = *a;
@@ -53,7 +34,7 @@ ptrdiff_t om2rt_lu_factor(const om2rt_lu *lu, double *row_weight, double *work) 
   *work = 0;
   for (size_t k = 0; k < n; k++) {
     double *column = a + k * n;
-    const size_t pivot = choose_pivot(n, k, column, row_weight);
+    const size_t pivot = om2rt_choose_pivot(n, k, column, row_weight);
     if (pivot != k) {
       for (size_t j = k; j < n; j++) exchange(&a[j * n + k], &a[j * n + pivot]);
       row_weight[pivot] = row_weight[k];

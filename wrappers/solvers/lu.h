@@ -2,6 +2,7 @@
 #ifndef OM2RT_LU_H
 #define OM2RT_LU_H
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,5 +22,23 @@ ptrdiff_t om2rt_lu_factor(const om2rt_lu *lu, double *row_weight, double *work);
 
 /* Replaces `b` by the solution of A x = b. */
 void om2rt_lu_solve(const om2rt_lu *lu, double *b);
+
+/* The diagonal stays the pivot unless it is this much smaller than another entry, since an
+ * exchange of rows spoils the pattern. */
+#define OM2RT_PIVOT_THRESHOLD 0.25
+
+static inline size_t om2rt_choose_pivot(size_t n, size_t k, const double *column,
+                                        const double *row_weight) {
+  size_t best = k;
+  double largest = fabs(column[k]) * row_weight[k] / OM2RT_PIVOT_THRESHOLD;
+  for (size_t i = k + 1; i < n; i++) {
+    const double size = fabs(column[i]) * row_weight[i];
+    if (size > largest) {
+      largest = size;
+      best = i;
+    }
+  }
+  return best;
+}
 
 #endif

@@ -1,5 +1,6 @@
 #include "matrix.h"
 
+#include "inverse.h"
 #include "jacobian.h"
 #include "lu.h"
 #include "sparse_lu.h"
@@ -9,7 +10,7 @@
 
 #define DENSE SIZE_MAX
 
-/* Dense factors of some of the states. */
+/* Dense factors of some of the states, or the inverse if they are very few. */
 typedef struct dense {
   om2rt_lu lu;
   double *packed;   /* (n): a vector without the other states */
@@ -84,7 +85,10 @@ static ptrdiff_t factor_dense(om2rt_matrix *matrix, const om2rt_sparsity *s, con
       if (!chosen || chosen[s->rows[m]]) column[d.place[s->rows[m]]] = -gamma * jacobian[m];
     column[k] += 1;
   }
-  const ptrdiff_t singular = om2rt_lu_factor(&d.lu, d.packed, &matrix->work);
+  matrix->work = (double)used * used * used;
+  const ptrdiff_t singular = used <= OM2RT_MOST_INVERTED
+                                 ? om2rt_invert(used, d.lu.a, d.packed)
+                                 : om2rt_lu_factor(&d.lu, d.packed, &matrix->work);
   matrix->work += (double)used * used;
   return singular < 0 ? -1 : (ptrdiff_t)d.states[singular];
 }
@@ -97,6 +101,13 @@ ptrdiff_t om2rt_matrix_factor(om2rt_matrix *matrix, const om2rt_problem *p, cons
   return om2rt_sparse_lu_factor(&lu, &p->sparsity, jacobian, gamma, chosen, &matrix->work);
 }
 
+static void solve_dense(const om2rt_lu *lu, double *b) {
+  if (lu->n <= OM2RT_MOST_INVERTED)
+    om2rt_multiply(lu->n, lu->a, b);
+  else
+    om2rt_lu_solve(lu, b);
+}
+
 void om2rt_matrix_solve(om2rt_matrix *matrix, double *b) {
   if (matrix->entries != DENSE) {
     const om2rt_sparse_lu lu = sparse_view(matrix);
@@ -105,11 +116,11 @@ void om2rt_matrix_solve(om2rt_matrix *matrix, double *b) {
   }
   const dense d = dense_view(matrix);
   if (matrix->used == matrix->n) {
-    om2rt_lu_solve(&d.lu, b);
+    solve_dense(&d.lu, b);
     return;
   }
   for (size_t k = 0; k < matrix->used; k++) d.packed[k] = b[d.states[k]];
-  om2rt_lu_solve(&d.lu, d.packed);
+  solve_dense(&d.lu, d.packed);
   for (size_t k = 0; k < matrix->used; k++) b[d.states[k]] = d.packed[k];
 }
 

@@ -5,7 +5,7 @@
 
 #ifdef __GNUC__
 #define SPECIALISED inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 4")
+#define UNROLLED _Pragma("GCC unroll 8")
 #else
 #define SPECIALISED inline
 #define UNROLLED

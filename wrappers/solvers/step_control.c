@@ -31,8 +31,9 @@ ptrdiff_t om2rt_worst_state(size_t n, const double *v, const double *weight) {
   return worst;
 }
 
-double om2rt_first_step(const om2rt_problem *p, double t, const double *x, const double *dx,
-                        const double *weight, double limit, double earlier_step, double *scratch) {
+double om2rt_first_step(const om2rt_problem *p, int order, double t, const double *x,
+                        const double *dx, const double *weight, double limit, double earlier_step,
+                        double *scratch) {
   const size_t n = p->n;
   double *probe_x = scratch, *probe_dx = scratch + n;
 
@@ -61,9 +62,14 @@ double om2rt_first_step(const om2rt_problem *p, double t, const double *x, const
       h = probe;
       continue;
     }
-    if (change > 0) h = fmin(h, 0.5 * sqrt(probe / change));
-    break;
+    /* If x'' changes over the same time as x, the error of order 2 allows this much more. */
+    const double stretch = order == 1 ? 1 : fmax(0.6 / sqrt(cbrt(p->tolerance)), 1);
+    if (change > 0) h = fmin(h, stretch * 0.5 * sqrt(probe / change));
+    for (size_t i = 0; i < n; i++)
+      probe_dx[i] = isfinite(probe_dx[i] / probe) ? probe_dx[i] / probe : 0;
+    return fmax(h, DBL_MIN);
   }
+  for (size_t i = 0; i < n; i++) probe_dx[i] = 0;
   return fmax(h, DBL_MIN);
 }
 

@@ -37,11 +37,13 @@ static inline int om2rt_is_negligible(double t, double h, double earlier_step) {
   return h <= om2rt_time_resolution(t) || h <= 1e-4 * earlier_step || h <= 1e-20;
 }
 
-/* A step for a first-order method to start from (t, x), where the derivatives are `dx`. It
+/* A step for a method of order 1 or 2 to start from (t, x), where the derivatives are `dx`. It
  * evaluates the model once or a few times, never beyond `limit`. `earlier_step` is the step that
- * was in use before the restart, or zero. `scratch` has room for 2 n numbers. */
-double om2rt_first_step(const om2rt_problem *p, double t, const double *x, const double *dx,
-                        const double *weight, double limit, double earlier_step, double *scratch);
+ * was in use before the restart, or zero. `scratch` has room for 2 n numbers; its second half is
+ * left with x'', or with zeros where that could not be measured. */
+double om2rt_first_step(const om2rt_problem *p, int order, double t, const double *x,
+                        const double *dx, const double *weight, double limit, double earlier_step,
+                        double *scratch);
 
 /* Notices a run that goes nowhere although its steps succeed, as it does at a singularity or at
  * the edge of the region where the model has a value. All zeros but `start` is a fresh one. */

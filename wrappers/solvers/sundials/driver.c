@@ -96,7 +96,7 @@ static om2rt_status restart(void *memory, const om2rt_problem *p, double t, cons
 static int start(driver *d, double longest) {
   double *weight = data(d->spare);
   om2rt_error_weights(d->p, data(d->x), weight);
-  const double h = om2rt_first_step(d->p, d->origin, data(d->x), data(d->dx), weight, d->limit,
+  const double h = om2rt_first_step(d->p, 1, d->origin, data(d->x), data(d->dx), weight, d->limit,
                                     d->earlier_h, d->scratch);
   d->is_started = 1;
   return d->package->start(d, fmax(fmin(h, longest), SHORTEST_SPAN));
