@@ -92,7 +92,8 @@ class Adviser:
         elif run.error is None or run.error > FOLLOWS:
             # A short spell outside the region matters if it has spoilt the run.
             trial.stable &= not self.spectrum.is_ever_unstable(solver, step)
-        if run.status == "ok":
+        # A run that only its events keep in bounds is slow, and its times would mean nothing.
+        if run.status == "ok" and (trial.stable or (run.rms_error or 0) <= FOLLOWS):
             count = max(math.floor(self._span / step * (1 + 1e-12)), 1)
             own = self._instance_settings(solver)
             try:

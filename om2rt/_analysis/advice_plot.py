@@ -71,10 +71,12 @@ def _draw_far(
     _draw_regions(axes, size, damping, size * np.exp(1j * np.arccos(-damping)), solvers)
     axes.scatter(sizes, np.maximum(-z.real / sizes, -0.19), **_DOTS)
     for mode in spectrum.fastest[:1]:
+        far = abs(mode.eigenvalue) * step > 10
         axes.annotate(
             ", ".join(list(mode.states)[:2])[-40:],
             (abs(mode.eigenvalue) * step, max(mode.damping, -0.19)),
-            xytext=(6, 5),
+            xytext=(-6 if far else 6, 5),
+            ha="right" if far else "left",
             textcoords="offset points",
         )
     axes.set_xscale("log")

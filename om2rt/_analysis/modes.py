@@ -139,6 +139,8 @@ def modes_of(jacobian: Floats, names: Sequence[str], time: float) -> tuple[Compl
     from scipy.linalg import eig
 
     values, left, right = eig(jacobian, left=True)
+    # Rounding splits a double eigenvalue into a pair, which is no oscillation.
+    values = np.where(np.abs(values.imag) < 1e-3 * np.abs(values), values.real + 0j, values)
     order = [i for i in np.argsort(-np.abs(values), kind="stable") if values[i].imag >= 0]
     modes = []
     for i in order[:_LISTED]:

@@ -80,7 +80,7 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
     if arguments.json:
         console.json(_document(adviser, chosen))
     else:
-        ending = textwrap.fill(_recommendation(adviser, chosen), 100, break_on_hyphens=False)
+        ending = _paragraph(_recommendation(adviser, chosen))
         console.print("\n\n".join([*_findings(adviser), ending]))
     if arguments.plot:
         from om2rt._analysis.advice_plot import plot_advice
@@ -112,12 +112,16 @@ def _stop_time(
     return stop
 
 
+def _paragraph(text: str) -> str:
+    return textwrap.fill(text, 100, break_on_hyphens=False, break_long_words=False)
+
+
 def _findings(adviser: Adviser) -> Iterator[str]:
     comparison, description = adviser.comparison, adviser.model._description
     time = comparison.reference.time
-    yield (
+    yield _paragraph(
         f"{comparison.model} at a step of {duration(adviser.trials[0].step)}, from {time[0]:g} to "
-        f"{time[-1]:g} s. Errors are relative to each signal's size,\nover "
+        f"{time[-1]:g} s. Errors are relative to each signal's size, over "
         f"{counted(len(comparison.signals), 'signal')}, against {comparison.reference_solver} at "
         f"tolerance {comparison.reference_tolerance:g}."
     )
@@ -134,6 +138,7 @@ def _findings(adviser: Adviser) -> Iterator[str]:
                 f"{_short(cost.file)}:{cost.line}" * bool(cost.file),
             ]
             for cost in description.costs[:_MOST_COSTS]
+            if cost.share >= min(0.01, description.costs[0].share)
         ]
         yield "Costliest equations, by their estimated share of an evaluation\n" + table(
             rows, "><<", "  "

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
+import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -106,9 +107,13 @@ def _listing(variables: Sequence[Variable], values: bool) -> str:
             _bounds(v) if values else "",
             v.description,
         ]
-        for v in variables
+        for v in sorted(variables, key=_natural_order)
     ]
     return table(rows, "<><<<", "  ")
+
+
+def _natural_order(variable: Variable) -> str:
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), variable.name.casefold())
 
 
 def _bounds(variable: Variable) -> str:

@@ -42,3 +42,9 @@ def test_one_odd_jacobian_is_no_instability():
     spectrum = steady(-1)
     spectrum.eigenvalues[5] = -1e12
     assert spectrum.is_stable("rk4", 1e-3) and spectrum.is_ever_unstable("rk4", 1e-3)
+
+
+def test_a_double_eigenvalue_is_no_oscillation():
+    modes = modes_of(np.array([[-1e6, 1e6], [-1e-6, -1e6]]), ["a", "b"], 0)[1]
+    assert [mode.eigenvalue for mode in modes] == [pytest.approx(-1e6)] * 2
+    assert not any(mode.eigenvalue.imag for mode in modes)
