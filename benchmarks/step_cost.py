@@ -43,7 +43,7 @@ COLUMNS = (
     Column("omc_complete_ns", "omc complete ns", ".1f"),
     Column("difference", "Difference", ".0e"),
 )
-AGREEMENT = 1e-5  # of a signal's size
+AGREEMENT = 2e-4  # of a signal's size: a tenth of the height of `verify`'s tube
 # Euler counts as unstable once a state is this many times its size under a stiff solver.
 UNSTABLE = 10
 BURST = 0.02  # seconds that one side runs before the other has its turn
@@ -171,8 +171,6 @@ def _state_map(model: om2rt.Model, fmu: omc_builds.Fmu) -> Array:
             matrix[row, variables[name]._storage.state] = -1 if variables[name].negated else 1
     if len(fmu.states) != count or not matrix.any(axis=0).all():
         raise om2rt.Error("omc chose other states for its FMU, so the two cannot be compared.")
-    if not count:
-        raise om2rt.Error("It has no state, so it has no Euler step.")
     return matrix
 
 
@@ -185,7 +183,10 @@ def measure(
     folder: Path,
 ) -> dict[str, Any]:
     """Check that the module and the FMU agree, and then time them in turns."""
-    to_fmu = _state_map(model, fmu)
+    if not fmu.states:
+        raise om2rt.Error("It has no state, so it has no Euler step.")
+    if missing := [name for name in fmu.states if name not in model.variables]:
+        raise om2rt.Error(f"omc's FMU has the state {missing[0]}, which the module lacks.")
     start, stop = model.experiment.start, model.experiment.stop
     grid = Grid(start, step, min(most_steps, round((stop - start) / step)))
     reference = _states(model, fmu.states, grid, "dassl")
@@ -197,6 +198,7 @@ def measure(
     ours = _stable_euler(model, fmu.states, grid, reference)
     method = "trajectory" if ours is None else "euler"
     if ours is None:
+        to_fmu = _state_map(model, fmu)
         module = Loop(fmu, grid, folder, model.path / "module.so")
         module.follow(reference @ to_fmu)
         theirs.follow(reference)

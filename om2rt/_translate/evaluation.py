@@ -16,7 +16,7 @@ from typing import Literal
 
 from om2rt._translate import blocks, loops
 from om2rt._translate import tree as t
-from om2rt._translate.events import Events
+from om2rt._translate.events import Events, Operands
 from om2rt._translate.execute import Executor
 from om2rt._translate.execute_runtime import Runtime
 from om2rt._translate.facts import Facts
@@ -75,6 +75,7 @@ class Evaluation(Executor):
         self.effects: list[Effect] = []
         self.switches: dict[Key, tuple[Node, Node]] = {}  # in a loop: held still, and live
         self.decided: set[Key] = set()  # relations that a loop has set
+        self._met: dict[Key, Operands] = {}  # each relation as its equation has it
         self.in_loop = False
         self.defined: set[Key] = set()  # in the context, by an earlier step of a start routine
         self.watch_asserts = True
@@ -239,6 +240,10 @@ class Evaluation(Executor):
         operands = self.events.operands(relation.op, a, b, nominal)
         if self.mode in ("continuous", "probe"):
             return self.events.held(cell.key, operands, self.mode == "probe")
+        if relation.probe:
+            operands = self._met.get(cell.key, operands)
+        elif not self.in_loop:
+            self._met[cell.key] = operands
         value, stored = operands.plain, self.facts.load(cell.key)
         if value.rate >= SWITCH:
             frozen = self.switches.get(cell.key, (None,))[0]

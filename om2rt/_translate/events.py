@@ -108,6 +108,8 @@ class Events:
         stored, g = self._facts.load(key), self._g
         if not probing or key in self._lines or operands.plain.rate <= DISCRETE:
             return stored
+        # omc's crossing sees an algorithm's variables as they are at its end, not at the relation.
+        operands = self.relations[key]
         shift = g.select(stored, operands.band, g.neg(operands.band))
         return g.make("probe", "boolean", (g.add(operands.distance, shift),))
 

@@ -248,9 +248,9 @@ class Executor(ABC):
             case t.Unary("*", operand):
                 return as_cell(self.value(operand))
             case t.Call("runtime", name, arguments) if "_get" in name:
-                cells, index = self.subscripted(name, [self.value(a) for a in arguments])
-                if 0 <= as_int(index) < len(cells):
-                    return cells[index.value]
+                cells, position = self.subscripted(name, [self.value(a) for a in arguments])
+                if 0 <= as_int(position) < len(cells):
+                    return cells[as_int(position)]
         raise Opaque
 
     def subscripted(self, name: str, arguments: list[Value]) -> tuple[list[Cell], Node]:

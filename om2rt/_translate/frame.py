@@ -246,9 +246,9 @@ class Frame:
         result = Translation(description, {})
         result.external_functions = sorted(emitter.externals - BUILTIN.keys())
         names = {"model.h": [], "step.c": result.hot, "module.c": result.cold}
-        for name, heat in (names | ({"external.c": result.hot} if calls else {})).items():
+        for name, listed in (names | ({"external.c": result.hot} if calls else {})).items():
             result.files[name] = environment.get_template(name + ".j2").render(values)
-            heat.append(name)
+            listed.append(name)
         # A small model is quicker to build from fewer files.
         for heat, first in (("hot", "step.c"), ("warm", ""), ("cold", "module.c")):
             name = first

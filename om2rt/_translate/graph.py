@@ -320,8 +320,8 @@ class Graph:
         if op in ("lt", "le", "eq"):
             return self.compare({"lt": "<", "le": "<=", "eq": "=="}[op], *args)
         if op in ("not", "and", "or"):
-            rebuilt = getattr(self, op + "_")(*args)
-            return rebuilt
+            logical: Node = getattr(self, op + "_")(*args)
+            return logical
         if op == "maths":
             return self.maths(node.value, *args)
         if op == "convert":

@@ -9,8 +9,8 @@ from om2rt._translate.init_file import Key
 
 VARIABLES = ("real", "integer", "boolean", "string")
 # These exist only while a routine runs.
-PASSING = ("time", "crossing", "unknown", "residual")
-PASSING += ("jacobian_seed", "jacobian_tmp", "jacobian_result")
+PASSING = {"time", "crossing", "unknown", "residual"}
+PASSING |= {"jacobian_seed", "jacobian_tmp", "jacobian_result"}
 LEAST_STRING_SIZE = 1024
 
 _TYPES = {

@@ -205,10 +205,26 @@ class Statements(Expressions):
             return [t.Raise("fault", False, self.site, text, [])]
         if not self._is_function and _LISTS.fullmatch(name) and name in self.unit.source.functions:
             return [t.Run(name)]
+        if name == "copy_real_array_data_mem":
+            return self._reinit_array(*map(self.lower, given))
         if name == "assertStreamPrint":
             failure = self._raise("throwStreamPrint", given[1:])
             return [t.If(t.Unary("!", self.lower(given[1])), failure, [])]
         return [t.Do(self.lower(node))]
+
+    def _reinit_array(self, values: t.Expr, target: t.Expr) -> list[t.Stmt]:
+        match target:
+            case t.Unary("&", t.Slot("real", first, _, None)):
+                return [
+                    t.Do(
+                        t.Assign(
+                            t.Slot("real", first + i),
+                            t.Call("runtime", "real_get", [values, t.Const(i)]),
+                        )
+                    )
+                    for i in range(self.unit.init.extent("real", first))
+                ]
+        raise Unknown("a copy of an array to the model's variables")
 
     def _raise(self, name: str, given: list[c_ast.Node]) -> list[t.Stmt]:
         verdict, position = _RAISES[name]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pycparser import c_ast
 
+from om2rt._errors import Error
 from om2rt._translate import init_file
 from om2rt._translate import tree as t
 from om2rt._translate.c_source import Source
@@ -85,6 +86,11 @@ class Program:
         self._active: set[str] = set()
         if self.counts["mixed"]:
             raise unsupported("a mixed system of the old style", "the model")
+        if re.search(r"\n  compiledInDAEMode = [1-9]", _optional_text(folder / f"{PREFIX}.c")):
+            raise Error(
+                f"{self.init.name} asks omc for --daeMode, which om2rt does not run. Take that "
+                "flag out of its annotation __OpenModelica_commandLineOptions."
+            )
         self.clocks: list[Clock] = []
         self.sub_clocks: list[SubClock] = []
         with _refusing(t.Site("the clocks of the model")):
@@ -138,7 +144,16 @@ class Program:
             for index, group in enumerate(groups[1:]):
                 if _HISTORY_CROSSING.search(c_text(c_ast.Compound(group))):
                     group = [group[0], c_ast.UnaryOp("p++", c_ast.ID("current_index"))]
-                body = lowering.body(c_ast.Compound(group))
+                try:
+                    body = lowering.body(c_ast.Compound(group))
+                except Unknown as error:
+                    if not str(error).startswith("the name "):
+                        raise
+                    raise Error(
+                        f"An event in {self.init.name} depends on {error}, the index of a `for` in "
+                        "an algorithm section, and omc has not unrolled that loop. Put the "
+                        "relation or the rounding inside noEvent(), or move the loop into a function."
+                    ) from None
                 if body:
                     found.append(t.Equation(f"crossing_{index}", site, _declaring(declared, body)))
             return found
@@ -244,12 +259,20 @@ class Program:
     def _restore_pre(self, name: str, body: list[t.Stmt]) -> None:
         """omc's C for `pre` of a whole array reads the array itself. Its notes have the truth."""
         origin = self._origin(name)
-        for item in t.walk(*body) if origin and origin.pre_only else ():
-            if origin and isinstance(item, t.Slot) and item.offset == t.Const(0):
-                declared = self.init.stored.get((item.area, item.index))
-                whole = declared.name.rpartition("[")[0] if declared else ""
-                if whole in origin.pre_only and not item.area.endswith("_parameter"):
-                    item.area += "_pre"
+        if origin is None or not origin.pre_only:
+            return
+        calls = [item for item in t.walk(*body) if isinstance(item, t.Call)]
+        # The notes leave out the left side, which may be the same array: (y, a) = f(pre(a)).
+        results = [a for call in calls if call.kind == "function" for a in call.arguments]
+        results += [t.Unary("&", c.arguments[1]) for c in calls if c.name.endswith("_copy_data")]
+        for call in calls:
+            match call.arguments:
+                case [view, t.Unary("&", t.Slot(_, _, _, t.Const(0)) as slot), *_]:
+                    declared = self.init.stored.get((slot.area, slot.index))
+                    whole = declared.name.rpartition("[")[0] if declared else ""
+                    is_variable = not slot.area.endswith("_parameter")
+                    if whole in origin.pre_only and is_variable and view not in results:
+                        slot.area += "_pre"
 
     def _entry(self, function: str, row: str) -> _Entry:
         """Return a look-up of the fields that a function assigns to one row of a table."""
@@ -263,7 +286,7 @@ class Program:
     def _system(self, name: str, linear: bool, index: int) -> t.System:
         site = self._site(name)
         lowering = Statements(self._unit, site)
-        unknowns = []
+        unknowns: list[t.Slot] = []
         for item in self.source.function(name).body.block_items:
             if isinstance(item, c_ast.Assignment) and c_text(item.rvalue).startswith("aux_x["):
                 unknown = lowering.lower(item.lvalue)

@@ -29,6 +29,9 @@ static void compose(const om2rt_work *w, char *text, int site, const char *forma
   if (w->equation >= 0 && w->equation != site && *w->sites[w->equation].subject &&
       strcmp(w->sites[w->equation].subject, w->sites[site].subject) != 0)
     used = append(text, used, ", for %.120s", w->sites[w->equation].subject);
+  if (w->equation >= 0 && !*w->sites[site].file && *w->sites[w->equation].file)
+    used = append(text, used, " (%.250s:%d)", w->sites[w->equation].file,
+                  (int)w->sites[w->equation].line);
   used = append(text, used, ": ");
   vsnprintf(text + used, OM2RT_MESSAGE_SIZE - used, format, arguments);
 }
