@@ -55,7 +55,7 @@ def make_module(
     inputs.add_files(workspace.named_files())
     module.mkdir()
     roots = (library.file.parent for library in workspace.libraries.values())
-    copy_resources(generated, module, roots, inputs)
+    copy_resources(generated, module, roots, inputs, workspace.resolve)
     target = modifiers.modified_name(name) if options.parameters else name
     literals = enumerations.count_literals(workspace, target, generated)
     if last:

@@ -7,7 +7,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from om2rt import _system
@@ -19,18 +19,40 @@ from om2rt._translate.request import PREFIX
 FOLDER = "resources"
 FORMAT = 1
 LARGEST_TOTAL = 4 << 30
+_SCHEME = "modelica://"
 
 
-def _named_paths(generated: Path) -> list[str]:
-    """Return the absolute paths among a model's strings. By now its URIs are such paths."""
+def _strings(generated: Path) -> list[str]:
+    """Return the start values and the literals of a model that are strings."""
     init = os.fsdecode((generated / f"{PREFIX}_init.xml").read_bytes())
     literals = os.fsdecode((generated / f"{PREFIX}_literals.h").read_bytes())
-    paths = [*map(html.unescape, re.findall(r'<String start="(/[^"]*)"', init))]
-    paths += map(unescape, re.findall(r'_data "(/(?:[^"\\]|\\.)*)"', literals))
-    return sorted(set(paths))
+    found = [*map(html.unescape, re.findall(r'<String start="([^"]*)"', init))]
+    found += map(unescape, re.findall(r'_data "((?:[^"\\]|\\.)*)"', literals))
+    return sorted(set(found))
 
 
-def copy_resources(generated: Path, module: Path, roots: Iterable[Path], inputs: Inputs) -> None:
+def _named_paths(generated: Path, resolve: Callable[[str], str]) -> dict[str, tuple[str, str]]:
+    """Return the path behind each string that may name a file, and where its copy belongs.
+
+    omc has made paths of the constant URIs. The others are looked up when the module runs.
+    """
+    strings = _strings(generated)
+    named = {s: (s, os.path.normpath(s).lstrip("/")) for s in strings if s.startswith("/")}
+    uris = [s for s in strings if s.lower().startswith(_SCHEME)]
+    if uris and any(b"uriToFilename(" in file.read_bytes() for file in generated.glob("*.c")):
+        for uri in uris:
+            if path := resolve(uri):
+                named[uri] = (path, os.path.normpath(f"/modelica:/{uri[len(_SCHEME) :]}")[1:])
+    return named
+
+
+def copy_resources(
+    generated: Path,
+    module: Path,
+    roots: Iterable[Path],
+    inputs: Inputs,
+    resolve: Callable[[str], str],
+) -> None:
     """Copy each file that the model names, and each folder inside one of the libraries `roots`.
 
     The copy of /a/b is `resources/a/b`, which is all that the module's C needs to know.
@@ -39,29 +61,28 @@ def copy_resources(generated: Path, module: Path, roots: Iterable[Path], inputs:
     libraries = set(roots)
     index: dict[str, str] = {}
     copies: dict[str, str] = {}
-    for path in _named_paths(generated):
-        relative = os.path.normpath(path).lstrip("/")
+    for name, (path, relative) in _named_paths(generated, resolve).items():
         if not _system.is_stored(path):
             continue
         if os.path.isfile(path) and os.access(path, os.R_OK):
-            copies[path] = index[path] = relative
+            copies[relative], index[name] = path, relative
         elif os.path.isdir(path) and libraries.intersection(Path(path).resolve().parents):
-            index[path] = relative
+            index[name] = relative
             files = inputs.add_listing(Path(path))
-            copies |= {f: f"{relative}/{os.path.relpath(f, path)}" for f in files}
+            copies |= {f"{relative}/{os.path.relpath(f, path)}": f for f in files}
         elif not os.path.exists(path):
             inputs.add_files([path])
     if not index:
         return
-    if sum(map(os.path.getsize, copies)) > LARGEST_TOTAL:
+    if sum(map(os.path.getsize, copies.values())) > LARGEST_TOTAL:
         raise Error(
             f"The files that the model names are over {LARGEST_TOTAL >> 30} GB, too much to copy "
-            f"into a module. The largest is {max(copies, key=os.path.getsize)}: name it by a "
-            "relative path, and it is read where it lies."
+            f"into a module. The largest is {max(copies.values(), key=os.path.getsize)}: name it "
+            "by a relative path, and it is read where it lies."
         )
-    inputs.add_files(copies)
+    inputs.add_files(copies.values())
     (module / FOLDER).mkdir()
-    for original, relative in copies.items():
+    for relative, original in copies.items():
         (module / FOLDER / relative).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(original, module / FOLDER / relative)
     text = json.dumps({"format": FORMAT, "paths": index}, indent=1)

@@ -227,6 +227,13 @@ class Workspace:
         reply = self.session.call(command)
         return Reply(reply.value, tuple(map(self._relocate, reply.messages)))
 
+    def resolve(self, uri: str) -> str:
+        """Return the path of a modelica:// URI, or "" if omc does not know its class."""
+        path = "".join(self.session.call(f"uriToFilename({quote(uri)})").strings())
+        for mirror, original in self.mirrors.items():
+            path = path.replace(mirror, original)
+        return path
+
     def _relocate(self, message: Message) -> Message:
         text, file = message.text, message.file
         for mirror, original in self.mirrors.items():
