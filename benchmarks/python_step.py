@@ -130,7 +130,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = harness.new_parser(__doc__, repeats=10, models=True)
     omc_builds.add_options(parser)
     add = parser.add_argument
-    add("--step", type=float, default=1e-5, metavar="SECONDS", help="(%(default)s)")
+    add("--step", type=float, default=1e-6, metavar="SECONDS", help="(%(default)s)")
     add("--steps", type=harness.positive, default=20_000, metavar="N", help="(%(default)s)")
     options = harness.parse(parser, arguments)
     report = harness.Report(

@@ -3,6 +3,7 @@
 import math
 import pickle
 
+import DyMat
 import numpy as np
 import pytest
 
@@ -96,6 +97,21 @@ def test_record_takes_patterns(rig):
     for record, message in [("hiden", "hidden"), ("caption", "String"), (5, "takes patterns")]:
         with pytest.raises(om2rt.Error, match=message):
             rig.simulate(record=record)
+
+
+def test_runs_that_share_a_layout_save_their_own_values(rig, tmp_path):
+    settings = [(None, 2), (None, 5), (["k", "count", "minus"], 7), (None, 3)]
+    results = [
+        rig.simulate(record=record, parameters={"k": k, "count": k}, inputs={"u": 1})
+        for record, k in settings
+    ]
+    for result, (_, k) in zip(results, settings, strict=True):
+        result.save(tmp_path / "run.mat")
+        saved = DyMat.DyMatFile(str(tmp_path / "run.mat"))
+        assert sorted(saved.names()) == sorted(result.names)
+        assert [saved[name][-1] for name in ("k", "count", "minus")] == pytest.approx(
+            [k, k, -1 - 2 * k]
+        )
 
 
 @BOTH

@@ -62,10 +62,11 @@ def test_an_event_that_changes_the_stiffness_renews_a_kept_jacobian(implicit_tab
     f = lambda t, x: [-x[0], rate * (1 - x[1])]  # noqa: E731
     run = FixedRun(implicit_table, f, [1, 1], jacobian_every=1000)
     run.steps(5, 0.01)
+    before = run.effort.jacobians
     rate = rates[1]
     run.restart(run.t, [1, 0])
     assert run.steps(10, 0.01)[-1, 1] == pytest.approx(-math.expm1(-0.1 * rate), abs=1e-3)
-    assert run.effort.jacobians == 2
+    assert run.effort.jacobians == before + 1
 
 
 @pytest.mark.parametrize("cap", [1, 2, 8])

@@ -1,6 +1,7 @@
 """Stiff Modelica models at a fixed step, and the options as they arrive from Python."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -69,6 +70,22 @@ def test_mixed_follows_the_ram(model, reference, fast_states, count):
     error, statistics = run_ram(model, reference, "mixed", fast_states=fast_states)
     assert statistics["fast_states"] == count or count is None
     assert error < 0.02
+
+
+def test_rosenbrock_runs_the_hydraulic_example_at_a_millisecond_within_a_percent():
+    cylinder = om2rt.build(Path(__file__).parents[2] / "examples" / "HydraulicCylinder.mo")
+    states = cylinder._module.state_names
+    sim, jacobian = cylinder.instantiate(step="1ms"), np.empty((len(states), len(states)))
+    for _ in range(10):
+        sim._jacobian(jacobian)
+        assert np.linalg.eigvals(jacobian).real.min() < -1e5
+        sim.advance(0.1)
+
+    exact = cylinder.simulate(solver="cvode", tolerance=1e-10, interval="1ms")
+    result = cylinder.simulate(solver="rosenbrock", step="1ms", interval="1ms")
+    assert result.statistics["steps"] == 1000
+    for name in states:
+        assert abs(result[name] - exact[name]).max() < 0.01 * np.ptp(exact[name]), name
 
 
 def test_the_newton_cap_bounds_the_iterations(model, reference):
