@@ -58,6 +58,7 @@ class _Part:
         self.reals.append(self.declare("Real", f" = sin({self.number(3, 8)} * time + p)"))
         blocks = [self.chain, self.states, self.linear_loop, self.nonlinear_loop, self.function]
         blocks += [self.bounce, self.sampler, self.logic, self.algorithm, self.array, self.stairs]
+        blocks += [self.branches, self.limiter, self.register, self.clocked, self.rotation]
         for block in [self.states, *self.random.choices(blocks, k=self.random.randint(4, 8))]:
             block()
 
@@ -239,6 +240,59 @@ class _Part:
         ]
         index = f"1 + mod({self.random.choice(self.integers)}, {n})"
         self.reals += [f"{x}[{n}]", self.declare("Real", f" = {x}[{index}] + sum({x}) / {n}")]
+
+    def branches(self):
+        a, b = self.declare("Real"), self.declare("Real")
+        first, second, third = (f"atan({self.known(1)})" for _ in range(3))
+        self.equations.append(
+            f"if {self.condition()} then {a} = {first}; {b} = {a} * {a};"
+            f" elseif {self.relation()} then {a} + {b} = {second}; {a} - 2 * {b} = q;"
+            f" else {b} = {third}; {a} = 1 - {b}; end if;"
+        )
+        self.reals += [a, b]
+
+    def limiter(self):
+        """Add a loop with relations inside it."""
+        error, y, limit = self.declare("Real"), self.declare("Real"), self.number(0.2, 0.6)
+        drive = f"sin({self.number(3, 8)} * time) + 0.3 * sin({self.known(1)})"
+        self.equations += [
+            f"{error} = {drive} - {self.number(0.2, 0.8)} * {y};",
+            f"{y} = if {error} > {limit} then {limit} elseif {error} < -0.3 then -0.3"
+            f" else {error};",
+        ]
+        self.reals.append(y)
+
+    def register(self):
+        """Add an array that goes through a function and back at each sample."""
+        name, mean = self.name(), self.started("discrete Real", 0)
+        line = self.declare("discrete Real", "[3](each start = q, each fixed = true)")
+        self.functions.append(
+            f"function {name} input Real old[:], x; output Real mean = sum(old) / size(old, 1);"
+            " output Real new[size(old, 1)]; algorithm for i in 1:size(old, 1) loop"
+            f" new[i] := if i == 1 then sin(x) else old[i - 1]; end for; end {name};"
+        )
+        self.equations.append(
+            f"when sample({self.number(0, 0.2)}, {self.number(0.1, 0.3)}) then"
+            f" ({mean}, {line}) = {name}(pre({line}), {self.known(1)}); end when;"
+        )
+        self.reals += [mean, f"{line}[2]"]
+
+    def clocked(self):
+        y = self.declare("Real", f"(start = {self.number()})")
+        sampled = f"sample({self.of(self.reals + self.parameters)}, Clock({self.number(0.1, 0.3)}))"
+        self.equations.append(f"{y} = 0.5 * previous({y}) + sin({sampled});")
+        self.reals.append(self.declare("Real", f" = hold({y})"))
+
+    def rotation(self):
+        """Add sums of products with shared factors, as in mechanics."""
+        turns = []
+        for _ in range(2):
+            angle = self.declare("Real", f" = atan({self.known(1)})")
+            turns.append(f"[cos({angle}), -sin({angle}); sin({angle}), cos({angle})]")
+        stretch = f"[{self.random.choice(self.parameters)}, zero; zero, one]"
+        vector = f"{{{self.known(0)}, {self.number()}}}"
+        y = self.declare("Real", f"[2] = {turns[0]} * {stretch} * {turns[1]} * {vector}")
+        self.reals += [f"{y}[1]", f"{y}[2]"]
 
     def stairs(self):
         ramp = f"{self.number(2, 4)} * time + 0.2 * sin({self.known(0)}) + {self.number()}"

@@ -61,3 +61,23 @@ def test_an_error_in_a_shared_library_reaches_the_module_that_called_it(package)
         with pytest.raises(om2rt.Error, match=r"there is no root of -1\.5"):
             model.instantiate(parameters={"threshold": 2})
         assert model.instantiate()["x"] == 0.5
+
+
+RETURNED = """model Returned
+  record Sample Real value; Integer count; end Sample;
+  function made
+    input Real x;
+    output Sample sample;
+  external "C" annotation(Include = "
+    struct pair { double a; int b; };
+    static struct pair made(double x) { return (struct pair){2 * x, -3}; }");
+  end made;
+  Sample sample = made(time);
+end Returned;
+"""
+
+
+def test_a_record_can_be_the_result_of_a_c_function(build_text):
+    result = build_text(RETURNED).simulate()
+    assert result["sample.value"] == pytest.approx(2 * result.time)
+    assert set(result["sample.count"]) == {-3}

@@ -50,12 +50,24 @@ TROUBLE = """model Trouble
     output Real y;
   protected
     Real v[n] = ramp(n);
+    Integer k = 0;
   algorithm
     for i in 1:turns loop
       v := 0.5 * v + ramp(n);
     end for;
+    while k < turns loop
+      v := 0.5 * v + 2 * ramp(n);
+      k := k + 1;
+    end while;
     y := v[n];
   end relaxed;
+
+  function rest "Small enough to be inlined"
+    input Integer n;
+    output Integer y = mod(7, n);
+  algorithm
+    annotation(Inline = false);
+  end rest;
 
   function stars
     input Integer n;
@@ -67,11 +79,12 @@ TROUBLE = """model Trouble
   end stars;
 
   input Integer subscript(start = 1), place(start = 1), length(start = 3), count(start = 1);
-  input Integer depth(start = 0), turns(start = 0), width(start = 0);
+  input Integer depth(start = 0), turns(start = 0), width(start = 0), divisor(start = 1);
   Real row[2] = {time, 2};
   output Real y[6] = {
     element(subscript), row[place], fitted(length), total(count), deep(depth),
     relaxed(turns, 50 * length)};
+  output Integer left = rest(divisor);
   output String bar = stars(width);
 end Trouble;
 """
@@ -85,6 +98,7 @@ end Trouble;
         ("place", 0, r"y\[2\].*subscript 0 is outside 1 to 2"),
         ("length", 4, r"sizes \[3\] and \[4\] do not match"),
         ("length", 0, r"Model\.mo:\d+.*[Dd]ivision by zero"),
+        ("divisor", 0, r"left.*Model\.mo:\d+.*[Dd]ivision by zero"),
         ("count", -1, "negative size -1"),
         ("count", 10**8, "larger `arena`"),
         ("depth", -1, "recurs"),
@@ -95,7 +109,7 @@ def test_a_fault_in_a_function_is_an_error_with_its_cause(build_text, name, valu
     model = build_text(TROUBLE, "Trouble")
     with pytest.raises(om2rt.Error, match=message):
         sim = model.instantiate(solver="rk4", step=0.1, inputs={name: value})
-        sim["y"], sim["bar"]
+        sim["y"], sim["left"], sim["bar"]
 
 
 def test_a_larger_arena_holds_larger_arrays(build_text):
@@ -107,7 +121,7 @@ def test_a_larger_arena_holds_larger_arrays(build_text):
 def test_deep_recursion_and_long_loops_fit_the_default_arena(build_text):
     sim = build_text(TROUBLE, "Trouble").instantiate(inputs={"depth": 500, "turns": 50_000})
     assert sim["y[5]"] == pytest.approx((1 + 5**0.5) / 2)
-    assert sim["y[6]"] == pytest.approx(300)
+    assert sim["y[6]"] == pytest.approx(600)
 
 
 def test_strings_are_read_as_text_and_are_part_of_a_snapshot():

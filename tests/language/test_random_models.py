@@ -41,12 +41,18 @@ def test_optimising_and_freezing_change_nothing(seeds, source_file, build_text):
 
 @each_pack
 def test_tuning_in_mid_run_reaches_all_that_the_plain_path_does(seeds, build_text):
+    models = [build_text(random_model(seeds), "Random", optimise=o) for o in (False, True)]
+    changes = {
+        name: value
+        for name, value in other_parameters(seeds).items()
+        if models[1].variables[name].settable == "always"  # others only shape start values
+    }
+    assert changes
     readings = []
-    for options in ({"optimise": False}, {}):
-        model = build_text(random_model(seeds), "Random", **options)
+    for model in models:
         sim = model.instantiate(solver="rk4", step=1e-3)
         sim.advance(0.4)
-        for name, value in other_parameters(seeds).items():
+        for name, value in changes.items():
             sim[name] = value
         sim.advance(0.3)
         readings.append({name: float(sim[name]) for name in model.variables})
