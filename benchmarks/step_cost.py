@@ -161,17 +161,23 @@ def _advance_timer(model: om2rt.Model, grid: Grid) -> Timer:
     return timer
 
 
-def _state_map(model: om2rt.Model, fmu: omc_builds.Fmu) -> Array:
-    """Return the matrix that takes the module's states to the FMU's, which may be aliases."""
-    variables = model.variables
-    count = len({v._storage.state for v in variables.values() if v._storage.stage == "state"})
-    matrix = np.zeros((len(fmu.states), count))
-    for row, name in enumerate(fmu.states):
-        if name in variables and variables[name]._storage.stage == "state":
-            matrix[row, variables[name]._storage.state] = -1 if variables[name].negated else 1
-    if len(fmu.states) != count or not matrix.any(axis=0).all():
-        raise om2rt.Error("omc chose other states for its FMU, so the two cannot be compared.")
-    return matrix
+def _state_names(model: om2rt.Model) -> list[str]:
+    """Return the module's own states, in its order."""
+    states = [v for v in model.variables.values() if v._storage.stage == "state" and not v.alias_of]
+    return [v.name for v in sorted(states, key=lambda v: v._storage.state)]
+
+
+def _shared_states(model: om2rt.Model, fmu: omc_builds.Fmu) -> tuple[list[int], list[int], Array]:
+    """Return the places of the states that both sides have, in each, and their signs.
+
+    omc can choose other states once it has evaluated the parameters.
+    """
+    variables = {at: model.variables[name] for at, name in enumerate(fmu.states)}
+    shared = {at: v for at, v in variables.items() if v._storage.stage == "state"}
+    if not shared:
+        raise om2rt.Error("omc chose only other states for its FMU, so the two cannot be compared.")
+    signs = np.array([-1.0 if v.negated else 1.0 for v in shared.values()])
+    return [v._storage.state for v in shared.values()], list(shared), signs
 
 
 def measure(
@@ -197,16 +203,17 @@ def measure(
     theirs = Loop(fmu, grid, folder)
     ours = _stable_euler(model, fmu.states, grid, reference)
     method = "trajectory" if ours is None else "euler"
+    columns = list(range(len(fmu.states)))
     if ours is None:
-        to_fmu = _state_map(model, fmu)
+        own, columns, signs = _shared_states(model, fmu)
         module = Loop(fmu, grid, folder, model.path / "module.so")
-        module.follow(reference @ to_fmu)
+        module.follow(_states(model, _state_names(model), grid, "dassl"))
         theirs.follow(reference)
-        ours, our_timer = module.trace(completes=True) @ to_fmu.T, module.timer()
+        ours, our_timer = module.trace(completes=True)[:, own] * signs, module.timer()
     else:
         our_timer = _advance_timer(model, grid)
 
-    apart = difference(ours, theirs.trace(completes=True, locates=True))
+    apart = difference(ours, theirs.trace(completes=True, locates=True)[:, columns])
     if not apart <= AGREEMENT:
         raise om2rt.Error(
             f"om2rt and omc's FMU differ by {apart:.2g} of a signal's size, so nothing was timed. "

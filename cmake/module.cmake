@@ -19,7 +19,12 @@ function(om2rt_compile_module)
   if(OM2RT_NATIVE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|aarch64")
     set(native -march=native)
   endif()
-  set_source_files_properties(${arg_HOT} PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast;${native}")
+  set(hot -O2 -ffp-contract=fast ${native})
+  if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # At -O2 it would vectorise only loops whose length is a multiple of the vector's.
+    list(APPEND hot -ftree-loop-vectorize -fvect-cost-model=cheap)
+  endif()
+  set_source_files_properties(${arg_HOT} PROPERTIES COMPILE_OPTIONS "${hot}")
   set_source_files_properties(${arg_WARM} PROPERTIES COMPILE_OPTIONS "-O1;${native}")
   set_source_files_properties(${arg_COLD} PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -12,15 +12,13 @@ from om2rt._translate.callee import Callee
 from om2rt._translate.facts import Facts
 from om2rt._translate.graph import Literal, Node
 from om2rt._translate.layout import slot_text
-from om2rt._translate.maths import MATHS
+from om2rt._translate.roll import roll
 from om2rt._translate.schedule import Schedule, schedule
-from om2rt._translate.spelling import c_comment, c_constant, c_name, fill
+from om2rt._translate.spelling import bare, c_comment, c_constant, c_name, fill, operation
 
 HEATS = ("hot", "warm", "cold")
 ROUTINE = "om2rt_work *w, double t, const double *restrict x"
 _PART = {"hot": 5000, "warm": 2500, "cold": 2500}  # operations in one function
-_OPERATORS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "lt": "<", "le": "<=", "eq": "=="}
-_OPERATORS |= {"and": "&&", "or": "||"}
 _CONTEXT = "context *const c = w->context;"
 
 
@@ -118,6 +116,8 @@ class _Function:
         self._emitter = emitter
         self._facts = facts = emitter.facts
         self._leaves = leaves
+        if "roll" not in facts.without:
+            roots = roll(facts.g, roots, leaves)
         roots = [root for root in roots if root is not facts.g.nothing]
         self._named = ChainMap(facts.names, facts.labels)
         sink = "sink" not in facts.without
@@ -144,7 +144,7 @@ class _Function:
 
     def _condition(self, literal: Literal) -> str:
         text = self._operand(literal[0])
-        return _bare(text) if literal[1] else "!" + text
+        return bare(text) if literal[1] else "!" + text
 
     def _lines(self, group: list[tuple[Node, list[str], list[str]]]) -> list[str]:
         declared: list[str] = []
@@ -177,15 +177,15 @@ class _Function:
 
     def _statement(self, node: Node) -> list[str]:
         if node.type != "void":
-            text = _bare(self._expression(node))
+            text = bare(self._expression(node))
             return [f"{self._name(node)} = {text};"]
         what, guard, _ = node.value
         operands = [self._operand(arg) for arg in node.args[len(guard) :]]
         if node.op == "act":
-            return [fill(what.text, map(_bare, operands) if what.key else operands)]
+            return [fill(what.text, map(bare, operands) if what.key else operands)]
         self._emitter.need_callee(what)
         lines = [what.declaration]
-        lines += [f"io.{a} = {_bare(b)};" for a, b in zip(what.inputs, operands, strict=True)]
+        lines += [f"io.{a} = {bare(b)};" for a, b in zip(what.inputs, operands, strict=True)]
         lines.append(f"OM2RT_TRY({what.invoke});")
         for result in self._plan.results.get(node, []):
             lines.append(f"{self._name(result)} = io.{what.outputs[result.value]};")
@@ -210,30 +210,4 @@ class _Function:
             return slot_text(node.value)
         if op == "given":
             return str(node.value)
-        operands = [self._operand(arg) for arg in node.args]
-        if op in _OPERATORS:
-            return f"({operands[0]} {_OPERATORS[op]} {operands[1]})"
-        if op in ("neg", "not"):
-            return f"({'-' if op == 'neg' else '!'}{operands[0]})"
-        if op == "maths":
-            return f"{MATHS[node.value].spelling}({', '.join(map(_bare, operands))})"
-        if op == "select":
-            return f"({operands[0]} ? {operands[1]} : {operands[2]})"
-        if op == "convert":
-            if node.type == "boolean":
-                return f"({operands[0]} != 0)"
-            if node.args[0].type == "real":
-                return f"om2rt_whole({operands[0]})"
-            return f"(({t.C_TYPES[node.type]}){operands[0]})"
-        if op == "pick":
-            index, *values = operands
-            listed = f"({t.C_TYPES[node.type]}[]){{{', '.join(values)}}}"
-            return f"({listed}[om2rt_within({index}, {len(values)})])"
-        if op == "probe":
-            return f"({operands[0]} > 0)"
-        return fill(node.value[0], operands)
-
-
-def _bare(text: str) -> str:
-    """Drop the brackets around a whole operand."""
-    return text[1:-1] if text[0] == "(" else text
+        return operation(node, [self._operand(arg) for arg in node.args])

@@ -150,9 +150,10 @@ class Program:
                     if not str(error).startswith("the name "):
                         raise
                     raise Error(
-                        f"An event in {self.init.name} depends on {error}, the index of a `for` in "
-                        "an algorithm section, and omc has not unrolled that loop. Put the "
-                        "relation or the rounding inside noEvent(), or move the loop into a function."
+                        f"An event in {self.init.name} depends on {error}, the index of a `for` "
+                        "in an algorithm section, and omc has not unrolled that loop. Put the "
+                        "relation or the rounding inside noEvent(), or move the loop into a "
+                        "function."
                     ) from None
                 if body:
                     found.append(t.Equation(f"crossing_{index}", site, _declaring(declared, body)))

@@ -12,7 +12,7 @@ PREFIX = "M"
 OMC_FLAGS = ("--generateDynamicJacobian=none",)
 
 # docs/translator.md says what each does.
-PASSES = ("straighten", "inline", "hoist", "regroup", "sink", "unroll", "differentiate")
+PASSES = ("straighten", "inline", "hoist", "regroup", "sink", "roll", "unroll", "differentiate")
 
 
 @dataclass(frozen=True)

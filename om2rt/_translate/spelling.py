@@ -8,8 +8,11 @@ from collections.abc import Iterable
 
 from om2rt._description import Scalar
 from om2rt._translate import tree as t
-from om2rt._translate.graph import HOLE
+from om2rt._translate.graph import HOLE, Node
+from om2rt._translate.maths import MATHS
 
+_OPERATORS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "lt": "<", "le": "<=", "eq": "=="}
+_OPERATORS |= {"and": "&&", "or": "||"}
 _UNSAFE = re.compile(rb"[^ !#->@-\[\]-~]")
 
 
@@ -52,3 +55,34 @@ def message_arguments(form: str) -> str:
     casts = {"s": "(const char *)", "d": "(long long)"}
     holes = [casts.get(part[-1], "(double)") + HOLE for part in t.split_format(form)[1::2]]
     return ", ".join([c_string(form), *holes])
+
+
+def operation(node: Node, operands: list[str]) -> str:
+    """Return a pure node, given the text of its operands."""
+    op = node.op
+    if op in _OPERATORS:
+        return f"({operands[0]} {_OPERATORS[op]} {operands[1]})"
+    if op in ("neg", "not"):
+        return f"({'-' if op == 'neg' else '!'}{operands[0]})"
+    if op == "maths":
+        return f"{MATHS[node.value].spelling}({', '.join(map(bare, operands))})"
+    if op == "select":
+        return f"({operands[0]} ? {operands[1]} : {operands[2]})"
+    if op == "convert":
+        if node.type == "boolean":
+            return f"({operands[0]} != 0)"
+        if node.args[0].type == "real":
+            return f"om2rt_whole({operands[0]})"
+        return f"(({t.C_TYPES[node.type]}){operands[0]})"
+    if op == "pick":
+        index, *values = operands
+        listed = f"({t.C_TYPES[node.type]}[]){{{', '.join(values)}}}"
+        return f"({listed}[om2rt_within({index}, {len(values)})])"
+    if op == "probe":
+        return f"({operands[0]} > 0)"
+    return fill(node.value[0], operands)
+
+
+def bare(text: str) -> str:
+    """Drop the brackets around a whole operand."""
+    return text[1:-1] if text[0] == "(" else text

@@ -32,6 +32,7 @@ class Piece:
     writes: dict[Key, Node]
     iterates: bool
     has_effect: bool  # beyond its results and messages
+    speaks: bool  # it can warn, reject or terminate
 
 
 class Start:
@@ -157,7 +158,8 @@ class Start:
             callees = [node.value[0] for node in ordered(roots) if node.op == "call"]
             iterates = any(callee.iterates for callee in callees)
             acts = any(has_effect(name) for callee in callees for name in callee.externals)
-            pieces.append(Piece(step.site, roots, loaded(roots), writes, iterates, acts))
+            speaks = any(effect.kind != "fault" for effect in evaluation.effects)
+            pieces.append(Piece(step.site, roots, loaded(roots), writes, iterates, acts, speaks))
         return pieces
 
     def consumed(self) -> set[Key]:
@@ -169,6 +171,20 @@ class Start:
                 found |= piece.reads - written
                 written.update(piece.writes)
         return found
+
+    def prune(self, recomputed: set[Key]) -> None:
+        """Drop the initial equations that lead only to variables which the run computes anew."""
+        needed = {key for piece in self.checks for key in piece.reads}
+        for pieces in (self.initial, self.simplified):
+            kept = []
+            for piece in reversed(pieces):
+                idle = piece.writes and not (piece.has_effect or piece.speaks)
+                if not (
+                    idle and recomputed >= piece.writes.keys() and needed.isdisjoint(piece.writes)
+                ):
+                    kept.append(piece)
+                    needed |= piece.reads
+            pieces[:] = reversed(kept)
 
     def sources(self, keys: set[Key]) -> set[Key]:
         """Return some slots, and all that they are bound to."""

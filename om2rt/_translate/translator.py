@@ -86,6 +86,9 @@ def _translate(request: Request) -> Translation:
     in_start |= {(area + "_start", index) for area, index in seeded}
     early = start.sources(in_start) - start.sources(in_run)
 
+    read = in_run | {(area.removesuffix("_pre"), index) for area, index in in_run}
+    start.prune({key for key in running.values if not facts.is_state(key)} - facts.discrete - read)
+
     frame = Frame(shared, start, running, seeded, in_run | in_start)
     stages: dict[Key, Stage] = dict.fromkeys(running.computed, "variables")
     stages |= dict.fromkeys([*(outputs & running.computed), ("now", 0)], "outputs")
