@@ -20,7 +20,7 @@ target_link_libraries(om2rt_runtime PUBLIC m ${CMAKE_DL_LIBS})
 # A vector load of values that the model has just stored one by one stalls the processor.
 set_source_files_properties(${runtime_sources}
                             PROPERTIES COMPILE_OPTIONS "-O2;-fno-tree-vectorize;-fno-math-errno")
-# These have the long loops.
+# This one has the long loops.
 set_source_files_properties(solvers/lu.c PROPERTIES COMPILE_OPTIONS "-O3")
 
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)

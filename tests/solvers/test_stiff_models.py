@@ -88,6 +88,7 @@ def test_rosenbrock_runs_the_hydraulic_example_at_a_millisecond_within_a_percent
         assert abs(result[name] - exact[name]).max() < 0.01 * np.ptp(exact[name]), name
 
 
+@pytest.mark.filterwarnings("ignore:.*cut short")
 def test_the_newton_cap_bounds_the_iterations(model, reference):
     error, statistics = run_ram(model, reference, "implicit-euler", max_newton_iterations=1)
     assert error < 0.02
@@ -104,6 +105,7 @@ def test_a_rod_pays_for_colours_not_for_states(model, stiff_solver):
     assert result.statistics["evaluations"] < 9 * result.statistics["steps"]
 
 
+@pytest.mark.filterwarnings("ignore:.*cut short")
 def test_a_snapshot_holds_the_kept_jacobian(model, implicit_solver):
     sim = model("Ram").instantiate(solver=implicit_solver, step=1e-3, jacobian_every=7)
     sim.advance(0.01)

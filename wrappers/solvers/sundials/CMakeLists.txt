@@ -7,8 +7,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-add_library(om2rt_sundials MODULE cvode.c driver.c ida.c linear_solver.c ../inverse.c ../jacobian.c ../lu.c
-                                  ../matrix.c ../ordering.c ../sparse_lu.c ../step_control.c)
+add_library(om2rt_sundials MODULE cvode.c driver.c ida.c linear_solver.c ../inverse.c ../jacobian.c
+                                  ../lu.c ../matrix.c ../ordering.c ../sparse_lu.c
+                                  ../step_control.c)
 set_target_properties(om2rt_sundials PROPERTIES PREFIX "" C_STANDARD 99 C_VISIBILITY_PRESET hidden)
 target_compile_options(om2rt_sundials PRIVATE -Wall -Wextra)
 target_include_directories(om2rt_sundials PRIVATE ../../include)
