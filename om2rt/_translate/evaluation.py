@@ -190,7 +190,8 @@ class Evaluation(Executor):
         self, guard: tuple[tuple[Node, bool], ...], site: t.Site, text: Text, owner: Node | None
     ) -> None:
         if site != self.site and self._calls:
-            site = t.Site(f"{site.subject}, for {self.site.subject}", site.file, site.line)
+            place = site if site.file else self.site
+            site = t.Site(f"{site.subject}, for {self.site.subject}", place.file, place.line)
         call = f"return om2rt_fault(w, {self.facts.site(site)}, {message_arguments(text.format)});"
         self.note(self.g.guarded(Act(call), guard, text.values), "fault", owner)
 

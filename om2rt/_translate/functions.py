@@ -51,8 +51,8 @@ def _is_numeric(facts: Facts, type_: t.Type) -> bool:
 
 
 def _leaves_nothing(facts: Facts, types: dict[str, t.Type], loop: t.Loop) -> bool:
-    """Whether all that a `for` allocates in one round is dead in the next."""
-    if loop.step is None or not any(
+    """Whether all that a loop allocates in one round is dead in the next."""
+    if not any(
         isinstance(item, t.Call) and ("alloc" in item.name or item.kind == "function")
         for item in t.walk(*loop.body)
     ):
@@ -100,7 +100,8 @@ def external_calls(facts: Facts, names: Iterable[str]) -> tuple[list[str], str]:
 
     Their text gets a file of its own, so that its names and macros meet none of the model's.
     """
-    prototypes, definitions = [], []
+    prototypes = []
+    definitions = [text for text in records(facts) if text.endswith("_external;")]
     for name in sorted(set(names) - BUILTIN.keys()):
         original = facts.program.prototypes.get(name, "")
         plain = re.sub(r"\(\*.*?\*\)|/\*.*?\*/", "", original)
@@ -112,14 +113,22 @@ def external_calls(facts: Facts, names: Iterable[str]) -> tuple[list[str], str]:
         if not all(re.fullmatch(r"(const |void|char|int|double|size_t|[ *])+", k) for k in types):
             types = [_struct_as_pointer(name, kind) for kind in types]
         parameters = "".join(f", {kind} om2rt_{i}" for i, kind in enumerate(types))
-        head = f"{result} external_{name}(struct om2rt_work *om2rt_w{parameters})"
+        record = f"record_{result}" if f"record_{result}" in facts.program.types.records else ""
+        head = f"{record or result} external_{name}(struct om2rt_work *om2rt_w{parameters})"
         call = f"{name}({', '.join(f'om2rt_{i}' for i in range(len(types)))});"
         declared = plain + "\n" if original.startswith("extern") else ""
+        body = "return " * (result != "void") + call
+        if record:  # The user's struct has the same members under another name.
+            declared = declared.replace(result, record, 1)
+            body = (
+                f"const __auto_type om2rt_given = {call}\n  {record} om2rt_result;\n"
+                "  _Static_assert(sizeof om2rt_given == sizeof om2rt_result, "
+                f'"the result of {name} differs from its Modelica record");\n'
+                "  memcpy(&om2rt_result, &om2rt_given, sizeof om2rt_result);\n"
+                "  return om2rt_result;"
+            )
         prototypes.append(head + ";")
-        definitions.append(
-            f"{declared}{head} {{\n  om2rt_enter_external(om2rt_w);\n"
-            f"  {'return ' * (result != 'void')}{call}\n}}\n"
-        )
+        definitions.append(f"{declared}{head} {{\n  om2rt_enter_external(om2rt_w);\n  {body}\n}}\n")
     return prototypes, "\n".join(definitions)
 
 

@@ -79,7 +79,7 @@ class Printer:
                     if self.releases(statement):
                         start, after = (
                             "size_t used = w->arena_used",
-                            after + ", w->arena_used = used",
+                            after + ", " * bool(after) + "w->arena_used = used",
                         )
                     lines += [f"{indent}for ({start}; {self.bare(condition)}; {after}) {{"]
                     lines += [*self._lines(body, depth + 1), indent + "}"]
