@@ -59,6 +59,7 @@ class _Part:
         blocks = [self.chain, self.states, self.linear_loop, self.nonlinear_loop, self.function]
         blocks += [self.bounce, self.sampler, self.logic, self.algorithm, self.array, self.stairs]
         blocks += [self.branches, self.limiter, self.register, self.clocked, self.rotation]
+        blocks += [self.rod]
         for block in [self.states, *self.random.choices(blocks, k=self.random.randint(4, 8))]:
             block()
 
@@ -240,6 +241,21 @@ class _Part:
         ]
         index = f"1 + mod({self.random.choice(self.integers)}, {n})"
         self.reals += [f"{x}[{n}]", self.declare("Real", f" = {x}[{index}] + sum({x}) / {n}")]
+
+    def rod(self):
+        """Add a run of like equations that is long enough to become a loop in C."""
+        n = self.random.randint(19, 24)
+        gain = self.declare("parameter Real", f"[{n}] = {{1 + p / i for i in 1:{n}}}")
+        x = self.declare("Real", f"[{n}](start = sin(1:{n}), each fixed = true)")
+        flow = self.declare("Real", f"[{n}]")
+        near = [f"{x}[i]", f"{x}[i - 1]", f"{x}[{n + 1} - i]", f"{x}[1]", f"{gain}[i]", "(i / 20)"]
+        near += [self.random.choice(self.reals), "q"]
+        self.equations += [
+            f"{flow}[1] = atan({self.known(1)}); der({x}[1]) = {flow}[1] - {x}[1];",
+            f"for i in 2:{n} loop {flow}[i] = sin({self.of(near, forms=SMOOTH + KINKED)});"
+            f" der({x}[i]) = {flow}[i - 1] - {flow}[i] / 2 - {gain}[i] * {x}[i]; end for;",
+        ]
+        self.reals.append(f"{x}[{n - 1}]")
 
     def branches(self):
         a, b = self.declare("Real"), self.declare("Real")

@@ -9,6 +9,8 @@ model ClockedLoops "A loop inside a clocked partition, and events on both sides 
   Integer rises(start = 0, fixed = true);
   discrete Real count(start = 0, fixed = true);
   Real seen = sample(count, clock) "The left limit: count changes at the same times";
+  discrete Real gain(start = 0, fixed = true) "Only a sampled expression reads it";
+  Real scaled = sample(gain * x, clock);
 equation
   der(x) = 1 - hold(u);
   when clock then
@@ -20,6 +22,9 @@ equation
   end when;
   when hold(high) then
     rises = pre(rises) + 1;
+  end when;
+  when time > 0.3 then
+    gain = 2;
   end when;
   when sample(0, 0.13) then
     count = pre(count) + 1;
