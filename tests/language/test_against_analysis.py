@@ -103,6 +103,42 @@ def test_an_algorithm_has_its_events_where_it_meets_them(build_text, optimise, s
     assert list(result["halvings"][rows]) == list(np.where(t < 0.5, 6, 4))
 
 
+SELECTOR = """model Selector
+  input Integer place(start = 1);
+  input Boolean on(start = true);
+  parameter Real table[2] = {5, 7};
+  Real picked = row[place], negated = -row[place], listed = table[place], chosen = pair[on];
+  Real row[2] = {time, 2 + sin(time)}, pair[Boolean] = {-time, 3};
+  type Gear = enumeration(low, high);
+  Boolean late = time > 1.5;
+  Gear gear = if late then Gear.high else Gear.low;
+  Real ratios[Gear] = {time, 3 * time}, timed = pair[late], geared = ratios[gear];
+  Real area(start = 0, fixed = true);
+equation
+  der(area) = row[place];
+end Selector;
+"""
+
+
+@each_path
+def test_inputs_booleans_and_enumerations_can_be_subscripts(build_text, optimise):
+    sim = build_text(SELECTOR, optimise=optimise).instantiate(solver="rk4", step=0.01)
+    names = ("picked", "negated", "listed", "chosen", "timed", "geared", "area")
+    sim.advance(1)
+    assert [sim[name] for name in names] == pytest.approx([1, -1, 5, 3, -1, 1, 0.5])
+    sim.update({"place": 2, "on": False})
+    sim.advance(1)
+    second, area = 2 + np.sin(2), 2.5 + np.cos(1) - np.cos(2)
+    assert [sim[name] for name in names] == pytest.approx([second, -second, 7, -2, 3, 6, area])
+
+
+def test_a_sample_is_false_again_within_its_event():
+    result = om2rt.build(MODELS / "Jumps.mo").simulate()
+    assert not result["edges.tick"].any()
+    rows = between_events(result)
+    assert list(result["edges.counts[2]"][rows]) == list(1 + np.floor(4 * result.time[rows]))
+
+
 def test_the_interval_of_a_sub_clock_is_right_from_its_first_tick():
     result = om2rt.build(MODELS / "Clocks.mo").simulate()
     assert result["spans"] == pytest.approx(np.tile([3 / 8, 1 / 16], (len(result.time), 1)))

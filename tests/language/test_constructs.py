@@ -26,6 +26,8 @@ ALLOWANCES = {
     # The block's speed starts as 3.5 t^2. That takes 5 us to leave om2rt's band around zero,
     # which unlike omc's does not shrink with the tolerance.
     "Mixed": {"wrong": dict.fromkeys(["body.mode", "body.forward"], (0.130899, 0.130906))},
+    # omc 1.26 leaves sample() true until the next step, so `when not sample(...)` never fires.
+    "Jumps 1.26": {"wrong": dict.fromkeys(["edges.tick", "edges.counts[2]"], (0, 1.1))},
     # omc's outputs lag by one row.
     "Transport": {"accuracy": 1e-3},
 }
@@ -39,14 +41,16 @@ def reference(name, omc):
 
 def check(name, solvers, **options):
     model = open_model(MODELS / f"{name}.mo", **options)
-    expected = reference(name, find_omc().executable)
+    omc = find_omc()
+    expected = reference(name, omc.executable)
+    allowances = ALLOWANCES.get(name) or ALLOWANCES.get(f"{name} 1.{omc.version()[1]}", {})
     for solver in solvers:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore" if name == "Ending" else "error", om2rt.ModelWarning)
             warnings.filterwarnings("ignore", "Strings has run in this process before")
             step = 1e-4 if solver == "rk4" else None
             result = model.simulate(solver=solver, tolerance=TOLERANCE, step=step)
-        found = differences(signals_of(result), expected, **ALLOWANCES.get(name, {}))
+        found = differences(signals_of(result), expected, **allowances)
         assert not found, "\n".join([f"under {solver}:", *found])
 
 

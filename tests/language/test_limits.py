@@ -83,7 +83,7 @@ TROUBLE = """model Trouble
   Real row[2] = {time, 2};
   output Real y[6] = {
     element(subscript), row[place], fitted(length), total(count), deep(depth),
-    relaxed(turns, 50 * length)};
+    relaxed(turns, 150 + width)};
   output Integer left = rest(divisor);
   output String bar = stars(width);
 end Trouble;
