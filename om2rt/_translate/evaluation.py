@@ -76,6 +76,7 @@ class Evaluation(Executor):
         self.switches: dict[Key, tuple[Node, Node]] = {}  # in a loop: held still, and live
         self.decided: set[Key] = set()  # relations that a loop has set
         self._met: dict[Key, Operands] = {}  # each relation as its equation has it
+        self.results: list[Node] = []  # of all equations
         self.in_loop = False
         self.defined: set[Key] = set()  # in the context, by an earlier step of a start routine
         self.watch_asserts = True
@@ -166,6 +167,8 @@ class Evaluation(Executor):
 
     def settled(self, key: Key, value: Node) -> Node:
         """Note where a value comes from. Between events, a discrete one is simply read."""
+        if key[0] != "crossing":
+            self.results.append(value)
         if key[0] in VARIABLES and value.args:
             self.facts.names.setdefault(value, key)
             self.facts.origins.setdefault(value, self.site)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from om2rt._translate import tree as t
 from om2rt._translate.builtin_externals import NEXT_TABLE_EVENT
@@ -85,7 +85,8 @@ class Running:
         return self._facts.load(("slack", self._facts.layout.take("slack")))
 
     def _indicators(self) -> list[Node]:
-        between, events, found = self._between, self._shared.events, []
+        between, events, g = self._between, self._shared.events, self._g
+        watched: dict[Node, tuple[Node, Node]] = {}  # by the condition as it is held
         for crossing in self._crossings:
             slots = [item for item in t.walk(*crossing.body) if isinstance(item, t.Slot)]
             latches = {slot.index for slot in slots if slot.area == "latch"}
@@ -102,10 +103,31 @@ class Running:
                     del between.cells[cell.key or ("", 0)]
             for held, probed in zip(*sides, strict=True):
                 if probed.rate > DISCRETE:
-                    found.append(events.indicator(held, probed, self._slack()))
+                    watched[g.compare(">", held, g.zero)] = (held, probed)
         between.mode = "continuous"
+        for relation in self._covered(watched.keys()):
+            del watched[relation]
+        found = [events.indicator(*sides, self._slack()) for sides in watched.values()]
         self.timers += events.timers()
         return found + [self._g.add(room, self._slack()) for room in events.latch_indicators()]
+
+    def _covered(self, conditions: Set[Node]) -> list[Node]:
+        """Return the relations that matter only as parts of other conditions.
+
+        omc lists those of a loop by themselves too, so that a thyristor which is not fired would
+        have an event whenever its voltage changes sign.
+        """
+        wholes = {node for node in conditions if node.op != "load"}
+        parts = set(ordered(wholes)) if wholes else set()
+        candidates = [node for node in conditions if node in parts and node.op == "load"]
+        if not candidates:
+            return []
+        roots = [*self._between.results, *(effect.node for effect in self._effects)]
+        roots += [
+            node for pair in self._shared.events.relations.values() for node in vars(pair).values()
+        ]
+        used = set(ordered(roots, wholes.__contains__))
+        return [node for node in candidates if node not in used]
 
     def _histories(self) -> None:
         g, program = self._g, self._program
@@ -265,12 +287,18 @@ class Running:
         # pre() of a continuous variable is its value from before the event, or from the last pass.
         self.kept: set[Key] = set()
         stored: dict[Key, Node] = {}
-        read |= loaded(effects)
-        while more := [k for k in written if k not in stored and (matters(k) or k in self.kept)]:
+        read |= loaded([*effects, *(operands.plain for operands in events.relations.values())])
+        while True:
+            kept = {(a[:-4], i) for a, i in read if a.endswith("_pre")} - self.kept
+            self.kept |= kept
+            more = [k for k in written if k not in stored and (matters(k) or k in self.kept)]
+            if not kept and not more:
+                break
             stored |= {key: written[key] for key in more}
-            read |= loaded(written[key] for key in more)
-            self.kept = {(a[:-4], i) for a, i in read if a.endswith("_pre")}
-        self.kept = {(a[:-4], i) for a, i in read if a.endswith("_pre")}
+            # A left limit is computed as between events, and so reads pre() of discrete values.
+            read |= loaded(
+                [*(written[key] for key in more), *(self.values[k] for k in kept & self.values.keys())]
+            )
         stored |= {key: written[key] for key in written if key in self.kept}
         self.routines["pass"] = effects + self._stores(
             (k, stored[k]) for k in written if k in stored

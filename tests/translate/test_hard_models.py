@@ -118,6 +118,22 @@ equation
 end Linkage;
 """
 
+THYRISTOR = """
+model Thyristor "It is fired once, in the second of five periods"
+  Real s(start = -1), v, i;
+  Boolean off(start = true, fixed = true);
+  Boolean fire = time > 1.1 and time < 1.2;
+  Real charge(start = 0, fixed = true);
+equation
+  off = s < 0 or pre(off) and not fire;
+  v = s * (if off then 1 else 1e-6);
+  i = s * (if off then 1e-9 else 1);
+  sin(6.283185307179586 * time) = v + 2 * i;
+  der(charge) = i;
+  annotation(experiment(StopTime = 4.9, Tolerance = 1e-9));
+end Thyristor;
+"""
+
 TROUBLE = """model Trouble
   parameter Integer kind = 0;
   Real x(start = 1, fixed = true);
@@ -151,6 +167,12 @@ def test_a_trigger_jumps_a_block_sticks_and_diodes_commute(build_text, solver):
     assert -1 not in result["mode"]
     highest = np.max([result[f"phases[{i}]"] for i in (1, 2, 3)], axis=0)
     assert result["load"] == approx(highest, rel=1e-5)
+
+
+def test_a_relation_that_changes_nothing_is_no_event(build_text):
+    result = build_text(THYRISTOR).simulate()
+    assert result["charge"][-1] == approx((np.cos(0.2 * np.pi) + 1) / (4 * np.pi), rel=1e-5)
+    assert np.unique(result.time[1:][np.diff(result.time) == 0]) == approx([1.1, 1.2, 1.5])
 
 
 def test_a_large_linear_loop(build_text):
