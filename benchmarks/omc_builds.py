@@ -32,6 +32,11 @@ C_FLAGS = (
     "-O2 -march=native -DNDEBUG -fno-math-errno -fno-trapping-math -fno-semantic-interposition"
 )
 _LINK_FLAGS = "-Wl,-Bsymbolic"
+# No step runs these, and optimising those of a large model takes half an hour.
+_COLD_FILES = """
+file(GLOB cold fmu_init_fmu.c fmu_06inz*.c fmu_08bnd*.c)
+set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS -O0)
+"""
 PROGRAM = "model"
 _SOURCES = "sources.json"  # the digest of each file that went into a build; written last
 
@@ -117,6 +122,8 @@ def fmu(case: Case, store: Path | None, *, frozen: bool, interface: str = "me") 
             raise workspace.failure(f"omc cannot export {name} as an FMU", reply)
         shutil.copytree(next(workspace.session.folder.glob("*.fmutmp")), folder)
         workspace.close()
+        with (folder / "sources" / "CMakeLists.txt").open("a") as file:
+            file.write(_COLD_FILES)
         values = {"CMAKE_C_FLAGS_RELEASE": C_FLAGS, "CMAKE_SHARED_LINKER_FLAGS": _LINK_FLAGS}
         cmake.build(f"omc's FMU of {name}", folder / "sources", folder / "build", values)
         (folder / "binaries").mkdir(exist_ok=True)

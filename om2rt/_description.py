@@ -61,6 +61,7 @@ class Variable:
     settable: Settable = "never"
     _why_not: str = field(default="", repr=False)
     # Whether a build with the value as a modifier would succeed where setting it is refused.
+    # Whether a build can give it a value, or a start value, that a built module refuses.
     _rebuild_helps: bool = field(default=False, repr=False)
 
 

@@ -148,6 +148,13 @@ def _check_start_values(description: _description.Description, options: Options)
     names |= options.parameters.keys()
     for variable in description.variables if names else ():
         named = variable.name in names or variable.name.rpartition("[")[0] in names
-        has_effect = variable.settable != "never" or variable._rebuild_helps or variable.fixed
-        if named and variable.kind != "parameter" and not has_effect:
-            raise Error(f"{variable.name} cannot be set: {variable._why_not}")
+        if not named or variable.kind == "parameter":
+            continue
+        if variable.alias_of:
+            raise Error(
+                f"{variable.name} cannot be set: it is computed from {variable.alias_of}. "
+                "Set that instead."
+            )
+        if variable._storage.start_offset < 0 and not variable.fixed:
+            reason = variable._why_not or "the initial equations determine it."
+            raise Error(f"{variable.name} cannot be set: {reason}")

@@ -30,6 +30,7 @@ class Setting:
     @property
     def needs_rebuild(self) -> bool:
         refused = [variable for variable in self.variables if variable.settable == "never"]
+        refused += [variable for variable in self.variables if variable._rebuild_helps]
         refusal_helps = bool(refused) and all(v._rebuild_helps for v in refused)
         return self.resizes or self.names_literal or refusal_helps
 

@@ -43,6 +43,8 @@ def _target(path: StrPath, suffixes: Collection[str]) -> Path:
 
 def is_stream(path: StrPath) -> bool:
     """Tell whether a path is a pipe or a device, which is written in place."""
+    if not isinstance(path, str | os.PathLike):
+        raise Error(f"A file is given by its path, not by {path!r:.60}.")
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 

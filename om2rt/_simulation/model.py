@@ -188,8 +188,7 @@ def _needs_build(module: Module, name: str, value: object) -> bool:
     shape = values.as_array(value).shape
     resized = len(shape) == len(found.shape) and shape != found.shape
     return any(
-        (variable.settable == "never" and variable._rebuild_helps)
-        or (resized and variable.kind == "parameter")
+        variable._rebuild_helps or (resized and variable.kind == "parameter")
         for variable in found.variables
     )
 

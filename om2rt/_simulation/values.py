@@ -87,11 +87,18 @@ def check_agree(module: Module, writes: Iterable[Assignment]) -> None:
 
 def check_has_start(variable: Variable) -> None:
     """Refuse a variable whose start value would have no effect."""
-    if variable._storage.start_offset < 0:
-        raise Error(
-            f"The start value of {variable.name} cannot be set: the initial equations determine "
-            "it. Set the parameters that they use, or write the variable on an instance."
-        )
+    if variable._storage.start_offset >= 0:
+        return
+    name = variable.name
+    if variable._rebuild_helps:
+        reason = f"it is bound to parameters. Set those, build the model with `--set {name}=VALUE`,"
+    elif variable.alias_of:
+        reason = f"it follows from that of {variable.alias_of}. Set that one,"
+    else:
+        reason = "the initial equations determine it. Set the parameters that they use,"
+    raise Error(
+        f"The start value of {name} cannot be set: {reason} or write the variable on an instance."
+    )
 
 
 def check_settable(module: Module, variable: Variable) -> None:

@@ -97,8 +97,11 @@ class Describer:
         self, declared: Declared, target: Declared, key: Key
     ) -> tuple[Settable, str, bool]:
         facts, start = self._facts, self._start
+        # Whether a start value that is built in would take effect where one at run time cannot.
+        is_fixed = target.attributes.get("fixed") == "true"
+        builds = is_fixed and key not in self._starts and not declared.alias_of
         if facts.is_state(key):
-            return "always", "", False
+            return "always", "", builds
         if declared.alias_of and (key not in self._starts):
             return "never", f"it is computed from {declared.alias_of}.", False
         if key in facts.inputs:
@@ -106,13 +109,8 @@ class Describer:
         if target.role != "Par":
             if key in self._starts:
                 return "start", "", False
-            bound = (key[0] + "_start", key[1]) in start.bound and target.attributes.get(
-                "fixed"
-            ) == "true"
-            reason = (
-                "its start value is bound to parameters." if bound else "the model computes it."
-            )
-            return "never", reason, bound
+            reason = "its start value is built in." if builds else "the model computes it."
+            return "never", reason, builds
         if key in start.frozen:
             return "never", "the module is frozen, and it was not kept with `--keep`.", True
         if start.is_tunable(key):

@@ -15,6 +15,7 @@ _GROWTH = 1e4  # of the scaled multipliers, beyond which the fixed pivots are gi
 _MOST_WORK = 200_000  # multiplications
 _SEARCHED = 12  # columns in which a pivot is looked for
 _GOOD = 0.05  # of the largest entry in its column
+_SWOLLEN = 100  # times its first size: the pivot of such a row must be large in the row too
 
 
 class Elimination:
@@ -112,6 +113,9 @@ class Elimination:
         for i, own in sizes.items():
             entry = self.rows[i][j]
             share = min(size / most for size, most in zip(own, largest, strict=True))
+            longest = max(abs(self._samples(e)[0]) for e in self.rows[i].values()) / self._scales[i]
+            if longest > _SWOLLEN:
+                share = min(share, own[0] / longest)
             # A constant as small as this may be only what rounding has left of a zero.
             safe = entry.op == "const" and share >= _GOOD and own[0] > 1e-9
             if safe or (not constants_only and max(own) > 1e-14):

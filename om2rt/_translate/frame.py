@@ -115,9 +115,17 @@ class Frame:
             "initial": start.initial,
             "consistent": start.checks,
         }
+        again = {id(piece): self._condition(piece, True) for piece in (*start.bind, *start.rebind)}
+
+        def condition(piece: Piece, name: str) -> str:
+            if name.endswith("bind"):
+                return again[id(piece)]
+            # An initial equation always runs, and leaves its mark for the time when it is repeated.
+            mark = again.get(id(piece), "")
+            return self._condition(piece, False) or (mark and f"({mark}, 1)")
+
         for name, pieces in lists.items():
-            again = name.endswith("bind")
-            texts = [emitter.piece(p.site, p.roots, self._condition(p, again)) for p in pieces]
+            texts = [emitter.piece(p.site, p.roots, condition(p, name)) for p in pieces]
             self._routines[name] = emitter.pieces(name, texts)
 
     def _condition(self, piece: Piece, again: bool) -> str:

@@ -56,7 +56,7 @@ class Origin:
     file: str = ""
     line: int = 0
     is_loop: bool = False
-    pre_only: frozenset[str] = frozenset()  # names that it has, as a whole, only inside pre()
+    text: str = ""  # in Modelica
 
 
 @dataclass
@@ -197,7 +197,7 @@ def _add_notes(init: InitFile, text: str) -> None:
         place = equation.get("source", {}).get("info", {})
         defines = tuple(str(name) for name in equation.get("defines", ()))
         origin = Origin(defines, str(place.get("file", "")), int(place.get("lineStart", 0)))
-        origin.pre_only = _only_in_pre(" ".join(map(str, equation.get("equation", ()))))
+        origin.text = "\n".join(map(str, equation.get("equation", ())))
         init.origins[int(equation["eqIndex"])] = origin
         if origin.file and "residual" in equation.get("tag", ""):
             residuals.setdefault(int(equation.get("parent", 0)), origin)
@@ -211,13 +211,3 @@ def _add_notes(init: InitFile, text: str) -> None:
     for index in residuals.keys() & init.origins.keys():
         loop, first = init.origins[index], residuals[index]
         loop.is_loop, loop.file, loop.line = True, first.file, first.line
-
-
-def _only_in_pre(text: str) -> frozenset[str]:
-    names = set(re.findall(r"\bpre\(([^()]*[^()\]])\)", text)) if "pre(" in text else ()
-    return frozenset(
-        name
-        for name in names
-        if len(re.findall(rf"(?<![\w.]){re.escape(name)}(?![\w.\[])", text))
-        == text.count(f"pre({name})")
-    )

@@ -12,7 +12,7 @@ import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from om2rt._translate import linear
+from om2rt._translate import linear, untear
 from om2rt._translate import tree as t
 from om2rt._translate.callee import Callee
 from om2rt._translate.derivative import NoDerivative, gradients, substitute
@@ -71,11 +71,16 @@ def solve(evaluation: Evaluation, system: t.System) -> None:
     except NoDerivative:
         rows, affine = [], False
     if affine and not evaluation.switches:
-        at_zero = substitute(g, residuals, dict.fromkeys(unknowns, g.zero))
+        sampler = evaluation.loops.sampler
+        inner = untear.magnifying(g, residuals, unknowns, writes.values(), sampler)
+        leaves = unknowns
+        if inner:
+            residuals, leaves = untear.untorn(g, residuals, unknowns, inner)
+            rows, unknowns = gradients(g, residuals, leaves)[0], unknowns + inner
+        at_zero = substitute(g, residuals, dict.fromkeys(leaves, g.zero))
         quick = evaluation.mode == "continuous" and "unroll" not in facts.without
         right = [g.neg(at_zero[residual]) for residual in residuals]
-        site, sampler = facts.site(system.site), evaluation.loops.sampler
-        solution = linear.solve(g, site, rows, right, sampler, quick)
+        solution = linear.solve(g, facts.site(system.site), rows, right, sampler, quick)
         # It needs one matrix where a nonlinear loop needs four.
         values, size = solution.values, solution.size // 2 + 1
     else:

@@ -19,6 +19,7 @@ from om2rt._translate.lower_expressions import Unit, c_text
 from om2rt._translate.lower_types import Types, integer
 from om2rt._translate.refusal import Unknown, damaged, unsupported
 from om2rt._translate.request import PREFIX
+from om2rt._translate.whole_pre import restore_pre
 
 Step = t.Equation | t.System
 
@@ -114,7 +115,8 @@ class Program:
                     self._steps[name] = [self._system(name, solve[1] == "linear", int(solve[2]))]
                 else:
                     body = Statements(self._unit, site).body(self.source.function(name).body)
-                    self._restore_pre(name, body)
+                    if origin := self._origin(name):
+                        restore_pre(self.init, site, origin.text, body)
                     self._steps[name] = self._pieces(name, site, body)
         return self._steps[name]
 
@@ -256,24 +258,6 @@ class Program:
                 if len(inner) < len(steps):
                     raise Unknown("an algebraic loop inside a branch of an if-equation")
                 body[at] = t.Block(inner)
-
-    def _restore_pre(self, name: str, body: list[t.Stmt]) -> None:
-        """omc's C for `pre` of a whole array reads the array itself. Its notes have the truth."""
-        origin = self._origin(name)
-        if origin is None or not origin.pre_only:
-            return
-        calls = [item for item in t.walk(*body) if isinstance(item, t.Call)]
-        # The notes leave out the left side, which may be the same array: (y, a) = f(pre(a)).
-        results = [a for call in calls if call.kind == "function" for a in call.arguments]
-        results += [t.Unary("&", c.arguments[1]) for c in calls if c.name.endswith("_copy_data")]
-        for call in calls:
-            match call.arguments:
-                case [view, t.Unary("&", t.Slot(_, _, _, t.Const(0)) as slot), *_]:
-                    declared = self.init.stored.get((slot.area, slot.index))
-                    whole = declared.name.rpartition("[")[0] if declared else ""
-                    is_variable = not slot.area.endswith("_parameter")
-                    if whole in origin.pre_only and is_variable and view not in results:
-                        slot.area += "_pre"
 
     def _entry(self, function: str, row: str) -> _Entry:
         """Return a look-up of the fields that a function assigns to one row of a table."""

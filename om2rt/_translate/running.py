@@ -297,7 +297,10 @@ class Running:
             stored |= {key: written[key] for key in more}
             # A left limit is computed as between events, and so reads pre() of discrete values.
             read |= loaded(
-                [*(written[key] for key in more), *(self.values[k] for k in kept & self.values.keys())]
+                [
+                    *(written[key] for key in more),
+                    *(self.values[k] for k in kept & self.values.keys()),
+                ]
             )
         stored |= {key: written[key] for key in written if key in self.kept}
         self.routines["pass"] = effects + self._stores(

@@ -14,7 +14,7 @@ from om2rt._patterns import select
 from om2rt._translate import tree as t
 from om2rt._translate.evaluation import Evaluation, Mode, Shared
 from om2rt._translate.facts import assigned, has_effect
-from om2rt._translate.graph import Node, loaded, ordered
+from om2rt._translate.graph import TIME, Node, loaded, ordered
 from om2rt._translate.init_file import Key
 from om2rt._translate.layout import VARIABLES, type_of
 from om2rt._translate.program import Step
@@ -85,15 +85,17 @@ class Start:
         self.homotopy = bool(simplified) or any(
             piece.iterates and ("lambda", 0) in piece.reads for piece in self.initial
         )
-        # Parameters that are bound to one that the initial equations solve for.
+        # omc also has bindings among the initial equations, as those of records.
         self.rebind = [piece for piece in self.initial if piece.writes and self._is_binding(piece)]
 
     def _is_binding(self, piece: Piece) -> bool:
-        stored = self._facts.init.stored
-        return not any(key[0].removesuffix("_pre") in VARIABLES for key in piece.reads) and all(
-            key in self.solved and stored[key].attributes.get("fixed") != "false"
-            for key in piece.writes
-        )
+        """Whether an initial equation computes parameters from parameters alone."""
+        variables = {key for key in piece.reads if key[0].removesuffix("_pre") in VARIABLES}
+        results = {key for key in piece.writes if key[0] != "object"}
+        if not (results <= self.solved and variables <= self._facts.bound):
+            return False
+        leaves = (node for node in ordered(piece.roots) if node.op == "given")
+        return not any(node.rate == TIME for node in leaves)
 
     def is_tunable(self, key: Key) -> bool:
         """Whether a parameter has a value of its own that omc has not built into the code."""

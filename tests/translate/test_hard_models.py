@@ -28,6 +28,9 @@ model Quirks "What omc's own C gets wrong, or writes in a rare way"
   Boolean earlier[2](each start = false, each fixed = true);
   Integer lags(start = 0, fixed = true) "Counts the passes in which pre(flags) is behind";
 
+  Integer pair[2](each start = 0, each fixed = true), old[2](each start = 0, each fixed = true);
+  Integer place(start = 1, fixed = true), picked(start = 0, fixed = true);
+
   Integer counter(start = 0);
   Boolean started(start = false);
 algorithm
@@ -35,7 +38,16 @@ algorithm
   when {flags[1] and not earlier[1], flags[2] and not earlier[2]} then
     lags := lags + 1;
   end when;
+algorithm
+  when sample(0.1, 0.5) then
+    pair := pre(pair) + {1, 20};
+    old := pre(pair);
+  end when;
 equation
+  when sample(0.6, 1) then
+    picked = pre(pair[place]);
+    place = pre(place) + 1;
+  end when;
   when Clock(0.1) then
     if previous(started) then
       counter = previous(counter) + 10;
@@ -103,6 +115,21 @@ equation
 end Chain;
 """
 
+LADDER = """
+model Ladder "omc tears it to one unknown"
+  parameter Integer n = 30;
+  parameter Real R[n] = {1 + 0.1 * k for k in 1:n}, G = 5;
+  Real v[n], i[n];
+equation
+  1 + time - v[1] = R[1] * i[1];
+  for k in 2:n loop
+    v[k - 1] - v[k] = R[k] * i[k];
+    i[k - 1] - i[k] = G * v[k - 1];
+  end for;
+  i[n] = G * v[n];
+end Ladder;
+"""
+
 LINKAGE = """
 model Linkage "A pivot of its linear loop is zero only because of its nonlinear loop"
   Real angle(start = 0.3, fixed = true);
@@ -154,6 +181,7 @@ def test_arrays_of_records_pre_of_an_array_and_a_clocked_if(build_text, each_omc
     assert result["summed.a"] == approx(5 * np.exp(result.time))
     assert result["summed.b"] == approx(np.exp(result.time) + np.exp(2 * result.time))
     assert result["lags"][-1] == 2
+    assert [result[name][-1] for name in ("pair[2]", "old[2]", "picked")] == [40, 20, 20]
     assert result["counter"][-1] == 70  # 1, 2, 0, and then seven ticks of ten
 
 
@@ -192,6 +220,16 @@ def test_a_large_linear_loop(build_text):
     )
     expected = np.linalg.solve(matrix, 3.0 * (np.arange(3 * n) == 0))
     assert np.concatenate([sim["a"], sim["left"], sim["right"]]) == approx(expected, abs=1e-10)
+
+
+@pytest.mark.parametrize("n", [9, 30, 150])
+def test_a_ladder_does_not_magnify_rounding_errors(build_text, n):
+    result = build_text(LADDER, parameters={"n": n}).simulate(stop=1)
+    differences = np.eye(n) - np.eye(n, k=-1)
+    series = np.diag(1 / (1 + 0.1 * np.arange(1, n + 1)))
+    nodal = differences.T @ series @ differences + 5 * np.eye(n)
+    found = [result[f"v[{k + 1}]"][-1] for k in range(n)]
+    assert found == approx(np.linalg.solve(nodal, 2 * series[0]), abs=1e-12)
 
 
 def test_a_linkage_turns_all_the_way_round(build_text):

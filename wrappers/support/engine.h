@@ -112,7 +112,7 @@ typedef struct om2rt_equations {
   om2rt_routine *consistent; /* checks the initial equations that were too many */
   om2rt_routine *first_guesses, *first_relations, *first_survey;
   /* After a parameter has changed, with `bind` first. */
-  om2rt_routine *rebind;  /* parameters that are bound to a solved one */
+  om2rt_routine *rebind;  /* the initial equations that have only parameters */
   om2rt_routine *wake;    /* makes the time tables look for their next event again */
   om2rt_routine *prepare; /* all that depends only on parameters */
   /* At an event, in this order. */
