@@ -91,3 +91,15 @@ def test_a_pipe_whose_flow_turns(build_text, solver):
     assert np.interp(ahead, result.time, result["out1"]) == pytest.approx([5, 2, 0.1, 0.4])
     assert np.interp(back, result.time, result["out0"]) == pytest.approx([1.3, 0.7, 9, 9])
     assert result["left"][-1] == pytest.approx(2.5 + 1 + 0.125, abs=1e-7)
+
+
+def test_a_delay_cannot_be_tuned_to_reach_behind_its_history(build_text):
+    text = """model Tuned parameter Real lag = 0.2, roomy = 0.2;
+      Real short = delay(time, lag), long = delay(time, roomy, 1); end Tuned;"""
+    sim = build_text(text).instantiate(solver="rk4", step=0.01)
+    sim.advance(1.02)
+    with pytest.raises(om2rt.Error, match="constant delayMax"):
+        sim["lag"] = 0.8
+    sim.update({"lag": 0.1, "roomy": 0.8})
+    sim.advance(0.1)
+    assert [sim["short"], sim["long"]] == pytest.approx([1.02, 0.32])

@@ -45,10 +45,19 @@ om2rt_status om2rt_delay_store(om2rt_work *w, int site, om2rt_delay *d, double n
                        now);
 
   om2rt_track *track = &d->track;
+  /* Only a delayMax that has grown can reach behind what was kept for it. */
+  if (track->forgot && track->count > 0 && OM2RT_POINT(track, track->count - 1).place <= w->time &&
+      OM2RT_POINT(track, 0).place + delay * (1 - 1e-9) > w->time)
+    return om2rt_fault(w, site,
+                       "the delay time of %.9g s reaches behind the %.9g s of history that were "
+                       "kept. Give delay() a constant delayMax that covers every delay time.",
+                       delay, w->time - OM2RT_POINT(track, 0).place);
   while (track->count > 0 && OM2RT_POINT(track, track->count - 1).place > w->time) track->count--;
   if (d->next_jump > w->time) d->has_next_jump = 0;
   double needed = d->has_next_jump ? fmin(w->time, d->next_jump + longest) : w->time;
+  const uint32_t count = track->count;
   om2rt_track_forget(track, longest, needed);
+  track->forgot |= track->count < count;
   if (om2rt_track_make_room(w, site, track)) find_next_jump(d, 0);
   om2rt_track_put(track, w->time, now);
   if (!d->has_next_jump || d->next_jump == w->time)

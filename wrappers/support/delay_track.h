@@ -21,8 +21,8 @@ typedef struct om2rt_point {
 
 typedef struct om2rt_track {
   uint32_t first, count;
-  uint32_t warned; /* that jumps were lost */
-  uint32_t unused;
+  uint32_t warned;                          /* that jumps were lost */
+  uint32_t forgot;                          /* that delay() has dropped the start of its history */
   om2rt_point points[OM2RT_TRACK_CAPACITY]; /* a ring */
   unsigned char marks[OM2RT_TRACK_CAPACITY];
 } om2rt_track;
