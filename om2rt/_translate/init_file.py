@@ -7,6 +7,7 @@ import math
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 from om2rt._description import Experiment, Scalar
@@ -56,6 +57,7 @@ class Origin:
     file: str = ""
     line: int = 0
     is_loop: bool = False
+    twin: int | None = None  # an initial equation that is to run in its place
     text: str = ""  # in Modelica
 
 
@@ -211,3 +213,24 @@ def _add_notes(init: InitFile, text: str) -> None:
     for index in residuals.keys() & init.origins.keys():
         loop, first = init.origins[index], residuals[index]
         loop.is_loop, loop.file, loop.line = True, first.file, first.line
+    _find_twins(init, notes["equations"])
+
+
+def _find_twins(init: InitFile, equations: list[dict[str, Any]]) -> None:
+    """In `y = a[i]`, omc makes a constant of an `i` that is an input or a Boolean.
+
+    It leaves the same equation alone among the initial ones.
+    """
+    right: dict[tuple[Any, ...], int] = {}
+    for equation in equations:
+        text = " ".join(map(str, equation.get("equation", ())))
+        found = re.fullmatch(r"(-?[^ ()\[]+)\[.*\][\w.]*", text)
+        if not found or equation.get("tag") != "assign" or len(equation.get("uses", ())) != 1:
+            continue
+        index = int(equation["eqIndex"])
+        origin, is_fixed = init.origins[index], text.lstrip("-") in init.by_name
+        shape = (origin.defines, found[1])
+        if equation.get("section") == "initial" and not is_fixed:
+            right[shape] = index
+        elif equation.get("section") == "regular" and is_fixed:
+            origin.twin = right.get(shape)

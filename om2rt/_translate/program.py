@@ -104,6 +104,8 @@ class Program:
 
     def steps(self, name: str) -> list[Step]:
         """Return the equations and loops that a generated function runs, in order."""
+        if (origin := self._origin(name)) and origin.twin is not None:
+            return self.steps(f"{PREFIX}_eqFunction_{origin.twin}")
         if name not in self._steps:
             site = self._site(name)
             with _refusing(site):
