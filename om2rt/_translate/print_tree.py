@@ -128,6 +128,8 @@ class Printer:
                 return self._call(expression)
             case t.Assign(target, value):
                 return f"({show(target)} = {show(value)})"
+            case t.Unary("&", t.ArrayLiteral() as array):
+                return f"((om2rt_array[]){{{self._literal(array)}}})"
             case t.Unary(op, operand):
                 return f"({show(operand)}{op[1:]})" if op[0] == "p" else f"({op}{show(operand)})"
             case t.Choice(condition, then, otherwise):
