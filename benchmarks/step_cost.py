@@ -36,6 +36,7 @@ KINDS = ("tunable", "frozen")
 COLUMNS = (
     Column("kind", "Parameters"),
     Column("method", "Method"),
+    Column("step_ms", "Step ms", "g"),
     Column("states", "States", "d"),
     Column("om2rt_ns", "om2rt ns", ".1f"),
     Column("omc_ns", "omc ns", ".1f"),
@@ -49,6 +50,10 @@ UNSTABLE = 10
 BURST = 0.02  # seconds that one side runs before the other has its turn
 MOST_STEPS = 1_000_000
 _PATIENCE = 600  # seconds for one burst
+
+
+class LoopFailed(om2rt.Error):
+    """The model gave up inside the C loop."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +103,7 @@ class Loop:
             raise om2rt.Error(f"The {self._kind} took over {_PATIENCE} s. Lower --steps.") from None
         if done.returncode:
             said = (done.stdout + done.stderr).strip()[-1000:]
-            raise om2rt.Error(f"The {self._kind} failed with status {done.returncode}: {said}")
+            raise LoopFailed(f"The {self._kind} failed with status {done.returncode}: {said}")
         return float(done.stdout.split()[-1])
 
     def trace(self, *, completes: bool, locates: bool = False) -> Array:
@@ -229,6 +234,7 @@ def measure(
         "method": method,
         "states": len(fmu.states),
         "steps": grid.count,
+        "step_ms": 1e3 * step,
         "difference": apart,
         "om2rt_ns": our_ns,
         "omc_ns": min(their_ns),  # the fastest loop that is right for this model
@@ -252,7 +258,11 @@ def _job(case: Case, frozen: bool, options: argparse.Namespace) -> dict[str, Any
     model = case.build(freeze=frozen)
     fmu = omc_builds.fmu(case, options.builds, frozen=frozen)
     with tempfile.TemporaryDirectory() as folder:
-        return measure(model, fmu, options.step, options.steps, options.repeats, Path(folder))
+        run = partial(measure, model, fmu, most_steps=options.steps, repeats=options.repeats)
+        try:
+            return run(options.step, folder=Path(folder))
+        except LoopFailed:  # A long step can take a loop's solver to another solution.
+            return run(options.step / 10, folder=Path(folder))
 
 
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -276,7 +286,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the benchmark. The status is 1 if a model could not be measured."""
     options = _parse(arguments)
     report = harness.Report(
-        f"One Euler step of {options.step:g} s",
+        "One Euler step",
         "time of omc's FMU / time of om2rt",
         COLUMNS,
         {"step": options.step, "flags": omc_builds.C_FLAGS},

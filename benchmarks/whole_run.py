@@ -36,6 +36,7 @@ COLUMNS = (
     Column("omc_ms", "omc ms", ".2f"),
     Column("ratio", "Ratio", ".2f"),
     Column("compared_at", "Agree at", ".0e"),
+    Column("compared_share", "Over", ".0%"),
 )
 
 
@@ -67,8 +68,8 @@ def run_om2rt(model: om2rt.Model, solver: str, tolerance: float, result: Path) -
     return time.perf_counter() - started
 
 
-def differing(model: om2rt.Model, our_file: Path, their_file: Path) -> list[str]:
-    """Return the states and outputs that leave the tube around omc's result."""
+def differing(model: om2rt.Model, our_file: Path, their_file: Path, share: float = 1) -> list[str]:
+    """Return the states and outputs that leave the tube around omc's, in a share of the run."""
     ours, theirs = DyMat.DyMatFile(str(our_file)), DyMat.DyMatFile(str(their_file))
     shared = set(ours.names(2)) & set(theirs.names(2))
     telling = [n for n, v in model.variables.items() if v.kind == "state" or v.output]
@@ -83,7 +84,8 @@ def differing(model: om2rt.Model, our_file: Path, their_file: Path) -> list[str]
 
     def matches(name: str) -> bool:
         tube, own = Tube(*signal(theirs, name)), signal(ours, name)
-        return tube.reaches(own[0, -1]) and not tube.miss(*own)
+        early = own[0] - own[0, 0] <= share * (own[0, -1] - own[0, 0])
+        return tube.reaches(own[0, -1]) and not tube.miss(*own[:, early])
 
     return [name for name in names if not matches(name)]
 
@@ -105,9 +107,11 @@ def _job(case: Case, options: argparse.Namespace) -> dict[str, Any] | None:
             )
 
         # Two right results can drift apart by their own errors, but not at a tight tolerance.
-        for compared_at in (tolerance, min(TIGHT, tolerance / 100)):
+        # Chaotic ones do even then, but not at first.
+        tight = min(TIGHT, tolerance / 100)
+        for compared_at, share in ((tolerance, 1.0), (tight, 1.0), (tight, 0.1)):
             turn(compared_at)
-            if not (apart := differing(model, ours, theirs)):
+            if not (apart := differing(model, ours, theirs, share)):
                 break
         else:
             raise om2rt.Error(f"om2rt and omc differ in {', '.join(apart[:5])}. Nothing was timed.")
@@ -115,6 +119,7 @@ def _job(case: Case, options: argparse.Namespace) -> dict[str, Any] | None:
         return {
             "tolerance": tolerance,
             "compared_at": compared_at,
+            "compared_share": share,
             "om2rt_kb": ours.stat().st_size / 1e3,
             "omc_kb": theirs.stat().st_size / 1e3,
             "om2rt_ms": 1e3 * our_time,

@@ -175,6 +175,10 @@ class Printer:
             name = function_name(call.name)
         else:
             name = BUILTIN.get(call.name, "external_" + call.name)
+            # omc casts the strings for FORTRAN, which may write to them.
+            for at, argument in enumerate(call.arguments):
+                if isinstance(argument, t.Cast) and argument.type == t.Type("char", 1):
+                    arguments[at] = f"(char *)om2rt_string_copy(w, {arguments[at]})"
             arguments.insert(0, "w")
         return f"{name}({', '.join(arguments)})"
 

@@ -15,7 +15,11 @@
 #define OM2RT_COLD __attribute__((cold, noinline))
 #define OM2RT_THROWS __attribute__((cold, noreturn))
 #define OM2RT_PRINTF(at) __attribute__((format(printf, at, at + 1)))
+#ifdef __OPTIMIZE__
 #define OM2RT_INLINE static inline __attribute__((always_inline, unused))
+#else /* Inlining would only make cold code slow to compile. */
+#define OM2RT_INLINE static inline __attribute__((unused))
+#endif
 #define OM2RT_RARELY(condition) __builtin_expect(!!(condition), 0)
 
 typedef const char *om2rt_string;
