@@ -10,12 +10,14 @@
 
 #define MOST_ITERATIONS 1000
 
-#define FUNCTIONS(X)                                                                               \
-  X(Instantiate)                                                                                   \
-  X(FreeInstance)                                                                                  \
-  X(SetupExperiment) X(EnterInitializationMode) X(ExitInitializationMode) X(EnterEventMode)        \
-      X(NewDiscreteStates) X(EnterContinuousTimeMode) X(CompletedIntegratorStep) X(SetTime)        \
-          X(SetContinuousStates) X(GetContinuousStates) X(GetDerivatives) X(GetEventIndicators)
+/* clang-format off */
+#define FUNCTIONS(X) \
+  X(Instantiate) X(FreeInstance) X(SetupExperiment) \
+  X(EnterInitializationMode) X(ExitInitializationMode) X(EnterEventMode) \
+  X(NewDiscreteStates) X(EnterContinuousTimeMode) X(CompletedIntegratorStep) \
+  X(SetTime) X(SetContinuousStates) X(GetContinuousStates) \
+  X(GetDerivatives) X(GetEventIndicators)
+/* clang-format on */
 #define DECLARE(name) fmi2##name##TYPE *name;
 #define LOAD(name) f.name = (fmi2##name##TYPE *)symbol(j->library, "fmi2" #name);
 
