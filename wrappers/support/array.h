@@ -36,7 +36,7 @@ OM2RT_THROWS void om2rt_bad_shapes(om2rt_work *w, const char *operation, om2rt_a
 OM2RT_INLINE size_t om2rt_count(om2rt_array a) {
   if (a.ndims == 1) return (size_t)a.dims[0];
   size_t count = a.ndims > 0;
-  for (int d = 0; d < a.ndims; d++) count *= (size_t)a.dims[d];
+  for (int d = 0; d < a.ndims && d < OM2RT_MAX_DIMS; d++) count *= (size_t)a.dims[d];
   return count;
 }
 
