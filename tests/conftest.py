@@ -8,6 +8,7 @@ OM2RT_TEST_SUNDIALS_7. Tests that do not ask for a version get the omc that om2r
 import hashlib
 import os
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -42,6 +43,8 @@ def tool_prefix(name):
 
 def pytest_configure(config):
     """Set up the run's environment, which xdist's workers and subprocesses inherit."""
+    # A shell's background job ignores Ctrl-C, and would hand that on to the tests of it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if hasattr(config, "workerinput"):
         return
     patch = pytest.MonkeyPatch()
