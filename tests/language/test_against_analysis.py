@@ -145,7 +145,7 @@ def test_the_interval_of_a_sub_clock_is_right_from_its_first_tick():
 
 
 def test_previous_holds_from_one_tick_to_the_next():
-    result = om2rt.build(MODELS / "Clocks.mo").simulate()
+    result = om2rt.build(MODELS / "Clocks.mo").simulate(record=["ticks", "previous(ticks)"])
     rows = between_events(result)
     assert list(result["previous(ticks)"][rows]) == list(np.floor(8 * result.time[rows]))
 

@@ -45,7 +45,7 @@ equation
     i = 3 - pre(i);
     j = if pre(i) == 1 then 3 - pre(j) else pre(j);
     row = x[i, :];
-    previously = pre(row[i]);
+    previously = pre(row[2]);
   end when;
   annotation(experiment(StopTime = 1));
 end Subscripts;

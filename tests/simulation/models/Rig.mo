@@ -42,7 +42,7 @@ model Rig "Inputs and parameters of every type and shape, with aliases"
 protected
   Real hidden = 3*x + time;
 initial equation
-  offset = k*x0 - 2;
+  offset = k*x - 2;
 equation
   der(x) = k*u;
   der(ramps) = 1:n;
