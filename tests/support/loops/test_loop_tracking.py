@@ -5,6 +5,8 @@ import pytest
 from loop_library import EVENT, READING, Fault, Loop, complex_step
 
 WAYS = [(1, True), (2, True), (5, True), (12, True), (13, True), (1, False), (2, False), (7, False)]
+# The iterations stop at an estimated error of 1e-12. The true one varies with the processor.
+ACCURACY = 1e-11
 each_way = pytest.mark.parametrize(("n", "analytic"), WAYS)
 
 
@@ -29,7 +31,7 @@ def moving(n, analytic, path=None, seed=0):
 def test_small_steps_take_few_evaluations(n, analytic):
     loop, path = moving(n, analytic)
     for t in np.arange(500) * 1e-3:
-        assert loop.again(t) == pytest.approx(path(t), abs=2e-12)
+        assert loop.again(t) == pytest.approx(path(t), abs=ACCURACY)
     assert loop.fallbacks == 0
     assert loop.evaluations <= 500 * (2 if analytic and n <= 12 else 4)
 
@@ -41,7 +43,7 @@ def test_any_order_of_times_gives_the_solution(n, analytic):
         random = np.random.default_rng(seed)
         steps = random.choice([-1, 0, 1, 1], 150) * 10 ** random.uniform(-13, 0, 150)
         for t in steps.cumsum():
-            assert loop.again(t) == pytest.approx(path(t), abs=5e-12), (seed, t)
+            assert loop.again(t) == pytest.approx(path(t), abs=ACCURACY), (seed, t)
 
 
 @each_way
@@ -60,7 +62,7 @@ def test_a_jump_at_an_event(n, analytic):
 def test_reading_changes_no_later_bit(n, analytic):
     (quiet, path), (watched, _) = moving(n, analytic), moving(n, analytic)
     for t in np.arange(50) * 0.01:
-        assert watched.again(9 * t, READING) == pytest.approx(path(9 * t), abs=5e-12)
+        assert watched.again(9 * t, READING) == pytest.approx(path(9 * t), abs=ACCURACY)
         assert quiet.again(t).tobytes() == watched.again(t).tobytes()
     assert watched.fallbacks == quiet.fallbacks
 
@@ -119,7 +121,7 @@ def test_a_slope_that_changes_without_an_event(scalar, stiffer):
     loop = scalar(lambda x, t: (x - 1 - 1e-6 * t * t) * (stiffer if t > 1 else 1))
     loop.solve(0)
     for t in np.arange(20) * 0.1:
-        assert loop.again(t) == pytest.approx(1 + 1e-6 * t * t, abs=2e-12)
+        assert loop.again(t) == pytest.approx(1 + 1e-6 * t * t, abs=ACCURACY)
 
 
 @pytest.mark.parametrize("size", [1e-7, 1e-4, 1e6])
@@ -127,7 +129,7 @@ def test_a_missing_nominal_value_does_not_spoil_the_solution(scalar, size):
     loop = scalar(lambda x, t: np.sinh(x / size) - np.sinh(2 + np.sin(t)))
     loop.solve(2 * size)
     for t in np.arange(100) * 0.05:
-        assert loop.again(t) == pytest.approx(size * (2 + np.sin(t)), rel=1e-9, abs=2e-12)
+        assert loop.again(t) == pytest.approx(size * (2 + np.sin(t)), rel=1e-9, abs=ACCURACY)
 
 
 @pytest.mark.parametrize("analytic", [True, False])
