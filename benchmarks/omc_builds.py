@@ -6,6 +6,7 @@ import argparse
 import contextlib
 import hashlib
 import json
+import re
 import shlex
 import shutil
 from collections.abc import Callable, Iterator
@@ -134,6 +135,11 @@ def fmu(case: Case, store: Path | None, *, frozen: bool, interface: str = "me") 
     return _describe(_kept(case, kind, store, make))
 
 
+def _own_name(name: str) -> str:
+    """omc's export puts an alias in the place of a state that is an output, and respells `$`."""
+    return re.sub(r"^(der\()?_D_", r"\1$", name.replace("_D_outputAlias_", ""))
+
+
 def _describe(folder: Path) -> Fmu:
     root = ElementTree.parse(folder / "modelDescription.xml").getroot()
     variables = root.findall("ModelVariables/ScalarVariable")
@@ -145,7 +151,7 @@ def _describe(folder: Path) -> Fmu:
     return Fmu(
         folder,
         root.attrib["guid"],
-        tuple(state.attrib["name"] for state in states),
+        tuple(_own_name(state.attrib["name"]) for state in states),
         int(root.get("numberOfEventIndicators", "0")),
     )
 

@@ -12,7 +12,7 @@ LAG = """
 model Lag
   parameter Real k = 50;
   parameter Real goal = 1;
-  Real x(start = 0, fixed = true);
+  output Real x(start = 0, fixed = true) "omc exports it under another name";
 equation
   der(x) = k * ((if time < 0.3 then goal else 2 * goal) - x);
 end Lag;
