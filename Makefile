@@ -7,10 +7,11 @@ WORKERS ?= 2
 BIN := .venv/bin
 C_FILES := $(sort $(shell find wrappers cmake benchmarks examples tests -name '*.[ch]'))
 # A folder's time changes when a file is added to it or removed.
-INSTALLED_FROM := pyproject.toml CMakeLists.txt $(shell find wrappers cmake) \
+INSTALLED_FROM := pyproject.toml CMakeLists.txt $(shell find wrappers cmake web/src) \
+                  web/index.html web/package-lock.json web/build.py \
                   $(shell find om2rt -name __init__.py)
 
-.PHONY: demo test lint format clean
+.PHONY: demo test lint browser format clean
 .NOTPARALLEL:
 
 demo: .venv/product
@@ -19,25 +20,35 @@ demo: .venv/product
 	$(BIN)/om2rt compare build/DoublePendulum --solvers euler,rk4,dassl,cvode,ida \
 	    --plot build/solvers.png
 
-test: lint
+test: lint browser
 	$(BIN)/python -m pytest -n $(WORKERS) $(PYTEST_FLAGS)
 
 lint: .venv/tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/python web/build.py --checks
 	@echo clang-format --dry-run --Werror
 	@$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 	$(BIN)/cmake -S . -B build/warnings --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
 	    -DCMAKE_C_FLAGS="-Wall -Wextra -Werror" -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python"
-	$(BIN)/cmake --build build/warnings --parallel $(WORKERS)
+	$(BIN)/cmake --build build/warnings --parallel $(WORKERS) --target _core om2rt_support
+
+# The tests of the dashboard need Chromium: the one on the PATH, Debian's, or Playwright's own.
+browser: .venv/tools
+	@command -v chromium || command -v chromium-browser || command -v google-chrome || \
+	if [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then \
+	    apt-get update -qq && \
+	    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium; \
+	else $(BIN)/playwright install chromium; fi
 
 format: .venv/tools
 	$(BIN)/ruff format
 	$(BIN)/clang-format -i $(C_FILES)
+	cd web && npm run format
 
 clean:
-	rm -rf .venv build dist
+	rm -rf .venv build dist web/node_modules
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

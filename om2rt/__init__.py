@@ -8,28 +8,36 @@ from typing import TYPE_CHECKING
 from om2rt._errors import Error, ModelWarning
 
 if TYPE_CHECKING:
+    from om2rt._dashboard.client import Client, connect
     from om2rt._description import Variable
+    from om2rt._rig.recording import Recording, read_recording
     from om2rt._simulation.instance import Instance, Snapshot
     from om2rt._simulation.model import Model, build, load
     from om2rt._simulation.result import Interrupted, Result, SimulationError
 
 __all__ = [
+    "Client",
     "Error",
     "Instance",
     "Interrupted",
     "Model",
     "ModelWarning",
+    "Recording",
     "Result",
     "SimulationError",
     "Snapshot",
     "Variable",
     "build",
+    "connect",
     "load",
+    "read_recording",
 ]
 
 # These are imported on first use, so that a command which needs no NumPy starts without it.
 _HOMES = {
+    "om2rt._dashboard.client": ("Client", "connect"),
     "om2rt._description": ("Variable",),
+    "om2rt._rig.recording": ("Recording", "read_recording"),
     "om2rt._simulation.instance": ("Instance", "Snapshot"),
     "om2rt._simulation.model": ("Model", "build", "load"),
     "om2rt._simulation.result": ("Interrupted", "Result", "SimulationError"),

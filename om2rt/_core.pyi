@@ -1,4 +1,4 @@
-"""The compiled instance. Its source is in wrappers/python/."""
+"""The compiled instance and host. Their source is in wrappers/python/."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias, final
@@ -88,3 +88,103 @@ class Instance:
     def _save(self) -> bytes: ...
     def _load(self, snapshot: bytes, /) -> None: ...
     def _context(self) -> bytes: ...
+
+# A module's index or -1, an index, and a value.
+_Item: TypeAlias = tuple[int, int] | tuple[int, int, float]
+# The name, unit, description, type, start, min, max and `through` of an om2rt_signal.
+_Signal: TypeAlias = tuple[str, str, str, int, float, float, float, str]
+
+@final
+class Tap:
+    """Rows of doubles on their way out of a host. One thread at a time drains it."""
+
+    def drain(self) -> bytes: ...
+    def set_every(self, ticks: int, /) -> None: ...
+    def lost(self) -> int: ...
+
+@final
+class Host:
+    """wrappers/host/host.h says what the numbers mean. Indices are trusted."""
+
+    def __new__(
+        cls,
+        values: bytes,
+        counts: tuple[int, int, int],
+        workers: int,
+        start: float,
+        step: float,
+        last_tick: int,
+        /,
+    ) -> Host: ...
+    @staticmethod
+    def describe(
+        library: bytes, /
+    ) -> tuple[str, str, int, int, list[_Signal], list[_Signal], list[_Signal]]:
+        """Return the name, description, whether it is external and can wait, and the signals."""
+    @staticmethod
+    def lock_memory(lock: bool, /) -> None: ...
+    def add(
+        self,
+        kind_or_library: bytes,
+        name: bytes,
+        firsts: tuple[int, int, int],
+        counts: tuple[int, int, int],
+        texts: tuple[bytes, ...],
+        setup: bytes,
+        period: int,
+        substeps: int,
+        worker: int,
+        /,
+    ) -> None:
+        """`firsts` and `counts` are those of the inputs, the outputs and the parameters."""
+    def bind_model(
+        self,
+        module: int,
+        instance: Instance,
+        inputs: tuple[Slot, ...],
+        outputs: tuple[Slot, ...],
+        variables: tuple[Slot, ...],
+        /,
+    ) -> None: ...
+    def set_start_values(self, module: int, instance: Instance, values: _Writes, /) -> None:
+        """The caller keeps `values` alive until it sets others."""
+    def tap(self, kind: int, columns: tuple[_Item, ...], every: int, rows: int, /) -> Tap: ...
+    def open(
+        self,
+        starting: tuple[tuple[float, ...], ...],
+        exchanging: tuple[tuple[float, ...], ...],
+        safe: tuple[_Item, ...],
+        taps: tuple[Tap, ...],
+        clock: tuple[float, int, int, int, float, float, bool],
+        replays: bool,
+        feed: bytes,
+        /,
+    ) -> None: ...
+    def command(
+        self,
+        kind: int,
+        patience: float,
+        /,
+        *,
+        items: tuple[_Item, ...] = ...,
+        number: int = ...,
+        real: float = ...,
+        subject: object = ...,
+    ) -> tuple[int, float, int, list[float], str | None] | None:
+        """Return the cycle, the time, `done`, what was read and any refusal, if taken."""
+    def status(self) -> tuple[int, int, int, int, int, str]:
+        """Return the phase, tick, cycle, overruns, missed triggers and message."""
+    def timing(self) -> tuple[bytes, bytes]:
+        """Return the histograms of the step time and of the lateness."""
+    def notes(self) -> list[tuple[list[str], int, int, int]]:
+        """Return each module's new lines, lost lines, late steps, and whether it is in a call."""
+    def sprung(self, trap: int, /) -> tuple[float, float] | None: ...
+    def next_request(
+        self, module: int, seconds: float, /
+    ) -> tuple[int, int, float, float, bytes] | None:
+        """Return whether to restart and to stop, the time, the step, and the values given."""
+    def answer(self, module: int, status: int, outputs: bytes, message: bytes, /) -> None: ...
+    def thread_ids(self) -> list[int]: ...
+    def abandon(self) -> None: ...
+    def close(self) -> None:
+        """No other thread may be in a call."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -54,15 +55,22 @@ class Variable:
     min: float | None = None
     max: float | None = None
     nominal: float | None = None
+    literals: tuple[str, ...] = ()  # of an enumeration, if the model has one that can be set
     alias_of: str | None = None
     negated: bool = False  # minus the target, or its negation if Boolean
     # "always": before and during a run. "start": only before it, since it shapes nothing but the
     # initial values. "never": `_why_not` completes the sentence "NAME cannot be set: ...".
     settable: Settable = "never"
     _why_not: str = field(default="", repr=False)
-    # Whether a build with the value as a modifier would succeed where setting it is refused.
     # Whether a build can give it a value, or a start value, that a built module refuses.
     _rebuild_helps: bool = field(default=False, repr=False)
+    # The inputs that it follows with no time passing, as a mask over `free_inputs`.
+    _follows: int = field(default=0, repr=False)
+
+
+def free_inputs(variables: Iterable[Variable]) -> list[Variable]:
+    """Return the inputs that are no aliases."""
+    return [v for v in variables if v.kind == "input" and v.alias_of is None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +129,8 @@ def _row(variable: Variable) -> dict[str, Any]:
     row = {name.lstrip("_"): value for name, value, default in values if value != default}
     storage = variable._storage
     row["storage"] = [storage.stage, storage.offset, storage.state, storage.start_offset]
+    if variable._follows:
+        row["follows"] = f"{variable._follows:x}"
     return row
 
 
@@ -129,6 +139,8 @@ def _variable(row: dict[str, Any]) -> Variable:
         _storage=Storage(*row.pop("storage")),
         _why_not=row.pop("why_not", ""),
         _rebuild_helps=row.pop("rebuild_helps", False),
+        _follows=int(row.pop("follows", "0"), 16),
+        literals=tuple(row.pop("literals", ())),
         **row,
     )
 

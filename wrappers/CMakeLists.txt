@@ -23,9 +23,20 @@ set_source_files_properties(${runtime_sources}
 # This one has the long loops.
 set_source_files_properties(solvers/lu.c PROPERTIES COMPILE_OPTIONS "-O3")
 
+# Users' programs link it, through the CMake package.
+install(TARGETS om2rt_runtime DESTINATION om2rt/_c/lib)
+
+# The real-time host, and the modules that are built into it.
+find_package(Threads REQUIRED)
+file(GLOB host_sources CONFIGURE_DEPENDS host/*.c modules/*.c)
+add_library(om2rt_host STATIC ${host_sources})
+set_target_properties(om2rt_host PROPERTIES C_STANDARD 11)
+target_compile_options(om2rt_host PRIVATE -O2)
+target_link_libraries(om2rt_host PUBLIC om2rt_runtime Threads::Threads)
+
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 file(GLOB extension_sources CONFIGURE_DEPENDS python/*.c)
 python_add_library(_core MODULE WITH_SOABI ${extension_sources})
 set_target_properties(_core PROPERTIES C_STANDARD 11)
-target_link_libraries(_core PRIVATE om2rt_runtime)
+target_link_libraries(_core PRIVATE om2rt_host)
 install(TARGETS _core DESTINATION om2rt)

@@ -20,7 +20,7 @@ from om2rt._build.libraries import SearchPath, install_advice
 from om2rt._build.source import Source
 from om2rt._errors import Error, nearest
 from om2rt._files.atomic import StrPath
-from om2rt._files.sheets import read_text
+from om2rt._files.text import read_text
 from om2rt._toolchain import settings
 from om2rt._toolchain.omc import Omc, find_omc
 from om2rt._toolchain.settings import Progress

@@ -20,8 +20,9 @@ from om2rt._description import Experiment
 from om2rt._errors import Error
 from om2rt._files.atomic import replacing, write_text
 from om2rt._files.results import write_columns
-from om2rt._files.sheets import REMARKS, read_sheet, read_text, split_names
+from om2rt._files.sheets import REMARKS, read_sheet, split_names
 from om2rt._files.signals import Floats, Signals
+from om2rt._files.text import read_text
 
 MOST_INTERVALS = 5000
 SETTINGS_FILE = "creation.txt"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from om2rt import _system
 from om2rt._build import source as sources
-from om2rt._build.cache import Entry
+from om2rt._build.cache import Entry, files_behind
 from om2rt._build.inputs import compiler_identity, files_under, stamp
 from om2rt._build.libraries import SearchPath
 from om2rt._build.options import Options
@@ -38,17 +38,20 @@ def build_module(
     without: Iterable[str] = (),
     optimise: bool = True,
     progress: Progress | None = None,
+    step: float | None = None,
+    sources: list[Path] | None = None,
 ) -> Path:
     """Return the folder of a module: `output`, or else one in the cache, which must not be changed.
 
     `model` is a file, a package's folder or the name of a class in a library; `name` picks a class
     in it. `without` names passes of the optimiser to leave out, and `optimise=False` leaves out
-    all. `progress` gets a line for each stage, and omc's warnings.
+    all. `progress` gets a line for each stage, and omc's warnings. `step` is that of the sample
+    config in `output`. The files that the module was built from are added to `sources`.
     """
     without = without if optimise else "all"
     options = Options.of(parameters=parameters, freeze=freeze, keep=keep, without=without)
     with Builder(libraries, progress, once=True) as builder:
-        return builder.build(model, name, options, output)
+        return builder.build(model, name, options, output, step, sources)
 
 
 class Builder:
@@ -85,6 +88,8 @@ class Builder:
         name: str | None = None,
         options: Options | None = None,
         output: PathLike | None = None,
+        step: float | None = None,
+        files: list[Path] | None = None,
     ) -> Path:
         """Build one module. See `build_module`."""
         options = options or Options()
@@ -97,8 +102,10 @@ class Builder:
             module = self._cached(sources.resolve(model, name), options)
         except OSError as error:
             raise settings.storage_error(error) from None
-        if target:
-            publish(module, target)
+        if files is not None:
+            files += files_behind(module)
+        if target and (kept := publish(module, target, step)) and self._progress:
+            self._progress(kept)
         return target or module
 
     def _cached(self, source: sources.Source, options: Options) -> Path:
@@ -151,7 +158,7 @@ def _import_stages() -> None:
 def _own_code() -> list[object]:
     """Return the state of the parts of om2rt that shape a module."""
     package, c = Path(__file__).parent.parent, _system.c_sources()
-    folders = [package / name for name in ("_build", "_toolchain", "_translate")]
+    folders = [package / name for name in ("_build", "_config", "_toolchain", "_translate")]
     folders += [c / name for name in ("cmake", "lib", "wrappers/include", "wrappers/support")]
     files = [
         *sorted(map(str, package.glob("_*.py"))),

@@ -93,6 +93,12 @@ class Entry:
         return module
 
 
+def files_behind(module: Path) -> list[Path]:
+    """Return the files from which a module in the cache was built."""
+    record = json.loads(module.with_suffix(".json").read_text())
+    return [Path(path) for path, (_, content) in record["inputs"]["files"].items() if content]
+
+
 def _write(path: Path, text: str) -> None:
     temporary = path.with_suffix(f".{os.urandom(4).hex()}")
     temporary.write_text(text)

@@ -1,4 +1,4 @@
-"""The number of literals of each enumeration that a user can set, which omc's files leave out."""
+"""The literals of each enumeration that a user can set, which omc's files leave out."""
 
 from __future__ import annotations
 
@@ -20,8 +20,8 @@ _CHANGEABLE = re.compile(
 )
 
 
-def count_literals(workspace: Workspace, model: str, generated: Path) -> dict[str, int]:
-    """Return the counts by variable. omc goes over the model again only if there is any."""
+def find_literals(workspace: Workspace, model: str, generated: Path) -> dict[str, list[str]]:
+    """Return the literals by variable. omc goes over the model again only if there is any."""
     notes = (generated / f"{PREFIX}_info.json").read_text("utf-8", errors="replace")
     names = {json.loads(name, strict=False) for name in _LISTED.findall(notes)}
     if not names:
@@ -31,15 +31,16 @@ def count_literals(workspace: Workspace, model: str, generated: Path) -> dict[st
         return {}
     text = "".join(workspace.call(f"instantiateModel({model})").strings())
     declarations = (each for group in flat.read_declarations(text).values() for _, each in group)
-    return {each.name: len(each.literals) for each in declarations if each.literals}
+    return {each.name: each.literals for each in declarations if each.literals}
 
 
-def with_bounds(description: Description, counts: Mapping[str, int]) -> Description:
-    """Give each enumeration that has no `max` of its own that of its last literal."""
+def with_literals(description: Description, literals: Mapping[str, list[str]]) -> Description:
+    """Give each enumeration its literals, and their range unless it has bounds of its own."""
 
-    def bounded(variable: Variable) -> Variable:
-        if variable.name not in counts or variable.max is not None:
+    def completed(variable: Variable) -> Variable:
+        if not (own := literals.get(variable.name)):
             return variable
-        return dataclasses.replace(variable, min=variable.min or 1, max=counts[variable.name])
+        low, high = variable.min or 1, variable.max or len(own)
+        return dataclasses.replace(variable, literals=tuple(own), min=low, max=high)
 
-    return dataclasses.replace(description, variables=tuple(map(bounded, description.variables)))
+    return dataclasses.replace(description, variables=tuple(map(completed, description.variables)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import json
 import os
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from om2rt import _system
 from om2rt._build.inputs import files_under
+from om2rt._config import sample
 from om2rt._errors import Error
 
 MANIFEST = "manifest.json"
@@ -46,15 +48,16 @@ def owned_files(folder: Path) -> set[str]:
     )
 
 
-def publish(module: Path, output: Path) -> None:
+def publish(module: Path, output: Path, step: float | None = None) -> str | None:
     """Copy a module to `output`. If that fails, what was there stays as it was.
 
-    Every file is a new one, so a program that has the old module loaded is not disturbed.
+    Every file is a new one, so a program that has the old module loaded is not disturbed. The
+    sample config gets `step`. If the user has one of that name, a sentence on that is returned.
     """
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         with _system.locked_folder(output.parent):
-            old = owned_files(output)
+            old = {name for name in owned_files(output) if not _is_edited_config(output, name)}
             # The parent may be closed to us or on another device.
             usable = not output.exists() or (
                 os.access(output.parent, os.W_OK) and not os.path.ismount(output)
@@ -63,15 +66,37 @@ def publish(module: Path, output: Path) -> None:
             with tempfile.TemporaryDirectory(prefix=".om2rt-", dir=place) as name:
                 staged = Path(name, "new")
                 shutil.copytree(module, staged, copy_function=shutil.copy)
+                remark = _fit_sample(staged, output, old, step)
                 if not output.exists():
                     staged.rename(output)
                 elif not (usable and _is_all_ours(output, old) and _swap(staged, output)):
                     _replace_files(staged, output, old, Path(name, "old"))
+                return remark
     except OSError as error:
         raise Error(
             f"Cannot write the module to {output}: {error.strerror or error}. "
             "Check the permissions and the free space."
         ) from None
+
+
+def _is_edited_config(folder: Path, name: str) -> bool:
+    return name.endswith(".xml") and "/" not in name and sample.is_edited(folder / name)
+
+
+def _fit_sample(staged: Path, output: Path, old: set[str], step: float | None) -> str | None:
+    """Give the sample config its step, and a name that no file of the user's has."""
+    for config in staged.glob("*.xml"):
+        if step is not None:
+            config.write_text(sample.with_step(config.read_text("utf-8"), step), "utf-8")
+        numbers = itertools.count(2)
+        others = (f"{config.stem}.sample{n}.xml" for n in itertools.chain([""], numbers))
+        names = itertools.chain([config.name], others)
+        name = next(n for n in names if n in old or not os.path.lexists(output / n))
+        if name != config.name:
+            config.rename(staged / name)
+            write_manifest(staged)
+            return f"{config.name} has been edited, so it is kept. The new sample config is {name}."
+    return None
 
 
 def _is_all_ours(folder: Path, files: set[str]) -> bool:

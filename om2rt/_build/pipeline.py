@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from om2rt import _description
-from om2rt._build import enumerations, modifiers, project
+from om2rt._build import enumerations, modifiers, places, project
 from om2rt._build.classes import choose_class
 from om2rt._build.externals import copy_shared_libraries, find_externals
 from om2rt._build.inputs import Inputs
@@ -17,6 +17,7 @@ from om2rt._build.output import write_manifest
 from om2rt._build.resources import copy_resources
 from om2rt._build.source import Source
 from om2rt._build.workspace import Workspace
+from om2rt._config import sample
 from om2rt._errors import Error
 from om2rt._toolchain.omc import TESTED_VERSIONS
 from om2rt._toolchain.session import Message, quote
@@ -57,7 +58,7 @@ def make_module(
     roots = (library.file.parent for library in workspace.libraries.values())
     copy_resources(generated, module, roots, inputs, workspace.resolve)
     target = modifiers.modified_name(name) if options.parameters else name
-    literals = enumerations.count_literals(workspace, target, generated)
+    literals = enumerations.find_literals(workspace, target, generated)
     if last:
         workspace.close()
 
@@ -80,8 +81,13 @@ def make_module(
     project.write_project(module / "src", translation.files, sections)
     project.compile_project(module / "src", scratch / "build", library, name, progress)
     copy_shared_libraries(externals, library, inputs)
-    text = _description.dumps(enumerations.with_bounds(translation.description, literals))
-    (module / _description.FILE_NAME).write_text(text, encoding="utf-8")
+    description = enumerations.with_literals(translation.description, literals)
+    for file, text in {
+        _description.FILE_NAME: _description.dumps(description),
+        places.FILE_NAME: places.header(description),
+        **sample.module_files(description),
+    }.items():
+        (module / file).write_text(text, encoding="utf-8")
     (module / LOG).write_text("".join(f"{m}\n" for m in messages), "utf-8", errors="replace")
     write_manifest(module)
     return module, inputs

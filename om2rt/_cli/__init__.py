@@ -19,6 +19,10 @@ COMMANDS = {
     "simulate": "Run a model, and write or plot the result",
     "compare": "Run a model under several solvers, and show their error and cost",
     "advise": "Tell whether a model holds a fixed step in real time, and under which solver",
+    "run": "Run a model or a config on the clock, with sliders and plots in the browser",
+    "check": "List all that is wrong with a config",
+    "recording": "Show what a recording holds, or turn it into CSV",
+    "replay": "Run a recording again, and check that it gives the same bits",
     "verify": "Check a library's examples against reference results",
     "install": "Install a Modelica library, or the compiler",
     "doctor": "Show which tools were found, and what to do about the rest",
@@ -85,6 +89,11 @@ def _dispatch(words: list[str], console: Console) -> int:
 
         console.print(f"om2rt {version('om2rt')}")
         return DONE
+    if name == "--cmake-dir":
+        from om2rt._system import c_sources
+
+        console.print(str(c_sources() / "cmake" / "package"))
+        return DONE
     if name not in COMMANDS:
         problem = f"There is no command {name}.{nearest(name, COMMANDS)}"
         raise UsageError(f"{problem if name else 'Give a command.'}\n\n{_overview()}")
@@ -103,10 +112,12 @@ def _dispatch(words: list[str], console: Console) -> int:
 
 
 def _overview() -> str:
-    commands = "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
+    commands = "\n".join(f"  {name:11}{summary}" for name, summary in COMMANDS.items())
     return (
         "usage: om2rt COMMAND ...\n\n"
         "Turns a Modelica model into a small, fast, self-contained real-time module.\n\n"
         f"{commands}\n\n"
-        "`om2rt COMMAND --help` lists a command's options, and `om2rt --version` gives the version."
+        "`om2rt COMMAND --help` lists a command's options, and `om2rt --version` gives the "
+        "version.\n"
+        "`om2rt --cmake-dir` gives the folder for CMake's find_package(om2rt)."
     )

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import os
+import re
 import shlex
 from pathlib import Path
 from typing import Any
@@ -10,12 +12,14 @@ from typing import Any
 from om2rt import _description
 from om2rt._build.builder import build_module
 from om2rt._build.options import passes
-from om2rt._cli.arguments import Parser, UsageError, add_model, add_set
+from om2rt._cli.arguments import Parser, UsageError, add_model, add_set, time_type
 from om2rt._cli.console import Console
 from om2rt._cli.info import headline
-from om2rt._cli.models import is_module, open_and_set
-from om2rt._cli.values import is_literal
+from om2rt._cli.models import open_and_set
 from om2rt._errors import Error
+from om2rt._files.atomic import check_output, replacing
+from om2rt._simulation.opening import is_module
+from om2rt._text_values import is_literal
 from om2rt._translate.request import PASSES
 
 
@@ -25,6 +29,12 @@ def add_arguments(parser: Parser) -> None:
         "-o", dest="output", metavar="DIR", help="the module's folder (default: in the cache)"
     )
     add_set(parser)
+    parser.add_argument(
+        "--step", metavar="H", type=time_type("--step"), help="that of the sample config (1ms)"
+    )
+    parser.add_argument(
+        "--depfile", metavar="FILE", help="list the files that it was built from, for Make or Ninja"
+    )
     parser.add_argument(
         "--freeze", action="store_true", help="turn the parameters into constants, for speed"
     )
@@ -58,14 +68,29 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         raise UsageError("--keep needs --freeze. Without it, all parameters stay tunable.")
     if is_module(arguments.model):
         raise Error(f"{arguments.model} is a built module already. Give the model's source.")
-    folder = _build(arguments, console)
+    for option in ("step", "depfile"):
+        if getattr(arguments, option) is not None and arguments.output is None:
+            raise UsageError(f"--{option} needs -o, the folder that it is about.")
+    if arguments.depfile is not None:
+        check_output(arguments.depfile)
+    sources: list[Path] = []
+    folder = _build(arguments, console, sources)
+    if arguments.depfile is not None:
+        target = Path(os.path.abspath(arguments.output), "module.so")
+        rule = " \\\n  ".join([f"{_for_make(target)}:", *map(_for_make, sources)])
+        with replacing(arguments.depfile) as file:
+            file.write(os.fsencode(rule + "\n"))
     model = _description.read(folder)
     console.print(f"Built {model.name}: {headline(model.variables)}.")
     console.print(f"The module is in {shlex.quote(arguments.output or str(folder))}")
     return True
 
 
-def _build(arguments: argparse.Namespace, console: Console) -> Path:
+def _for_make(path: Path) -> str:
+    return re.sub(r"([ #])", r"\\\1", str(path)).replace("$", "$$")
+
+
+def _build(arguments: argparse.Namespace, console: Console, sources: list[Path]) -> Path:
     parameters: dict[str, Any] = dict(arguments.settings)
     if not all(map(is_literal, parameters.values())):
         # Only a built model tells the units of the values.
@@ -81,4 +106,6 @@ def _build(arguments: argparse.Namespace, console: Console) -> Path:
         keep=arguments.keep,
         without=arguments.without,
         progress=console.build_progress,
+        step=arguments.step,
+        sources=sources,
     )

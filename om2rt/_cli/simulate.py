@@ -38,6 +38,9 @@ def add_arguments(parser: Parser) -> None:
         "-o", dest="output", metavar="FILE", help="a .csv or .mat file, or - for standard output"
     )
     parser.add_argument("--plot", metavar="FILE", help="a .png or .svg file")
+    parser.add_argument(
+        "--reference", metavar="FILE", help="fail unless the result lies in the tube of this CSV"
+    )
 
 
 def run(arguments: argparse.Namespace, console: Console) -> bool:
@@ -46,17 +49,23 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
     opened = open_and_set(arguments, console)
     model = opened.model
     record = arguments.record
+    settings = run_settings(arguments, opened) | {"tolerance": arguments.tolerance}
+    check = None
+    if arguments.reference is not None:
+        from om2rt._cli.reference import ReferenceCheck
+
+        check = ReferenceCheck(arguments.reference, model)
+        settings, record = check.completed(settings, arguments.step), check.recorded(record)
     if record is None and not arguments.output and not arguments.plot:
         record = principal(model.variables, [n for n, v in model.variables.items() if _telling(v)])
     try:
         result = model.simulate(
             solver=arguments.solver,
             step=arguments.step,
-            tolerance=arguments.tolerance,
             record=record,
             progress=console.run_progress("Simulating", *time_span(arguments, model)),
             **options,
-            **run_settings(arguments, opened),
+            **settings,
         )
     except om2rt.SimulationError as error:
         raise Error("\n".join([str(error), *_salvage(arguments, console, error.result)])) from None
@@ -69,6 +78,8 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         _write(console, arguments.output, result)
     _plot(arguments.plot, result, arguments, model.name)
     _summarise(console, arguments, model.name, result)
+    if check:
+        console.print(check.verdict(result))
     return True
 
 
@@ -77,7 +88,8 @@ def _telling(variable: om2rt.Variable) -> bool:
 
 
 def _check_paths(arguments: argparse.Namespace, console: Console) -> None:
-    check_files({"--input": arguments.input}, {"-o": arguments.output, "--plot": arguments.plot})
+    reads = {"--input": arguments.input, "--reference": arguments.reference}
+    check_files(reads, {"-o": arguments.output, "--plot": arguments.plot})
     if arguments.output in _STANDARD_OUTPUT:
         console.reserve_output()
     elif arguments.output is not None:

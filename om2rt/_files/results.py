@@ -40,7 +40,7 @@ def write_csv(file: BinaryIO, result: Recording) -> None:
         write_columns(file, names, [result.time, *(result[name] for name in names[1:])])
         return
 
-    file.write(_heading(names))
+    file.write(csv_heading(names))
     ending = b"".join(b"," + _number(constant(v, result._context)) for v in constants) + b"\n"
     sources = np.array([0, *(columns[variable.name] for variable in varying)])
     negated = [place for place, variable in enumerate(varying, 1) if variable.negated]
@@ -49,19 +49,20 @@ def write_csv(file: BinaryIO, result: Recording) -> None:
     for first in range(0, len(rows), height):
         block = as_doubles(rows[first : first + height], integers).take(sources, axis=1)
         block[:, negated] = pivots - block[:, negated]
-        file.write(_lines(block, ending))
+        file.write(csv_lines(block, ending))
 
 
 def write_columns(file: BinaryIO, names: Sequence[str], columns: Sequence[NDArray[Any]]) -> None:
     """Write columns of numbers as CSV, with every digit of a large integer."""
-    file.write(_heading(names))
+    file.write(csv_heading(names))
     height = _CELLS_PER_BLOCK // len(columns) + 256
     for first in range(0, len(columns[0]), height):
         cells = [_cells(column[first : first + height]) for column in columns]
         file.write(b"\n".join(map(b",".join, zip(*cells, strict=True))) + b"\n")
 
 
-def _lines(block: Floats, ending: bytes = b"\n") -> bytes:
+def csv_lines(block: Floats, ending: bytes = b"\n") -> bytes:
+    """Return some rows of numbers, of which there is at least one."""
     # A JSON array of arrays is CSV but for its brackets, and orjson finds the shortest exact
     # digits many times faster than Python does.
     import orjson
@@ -76,14 +77,15 @@ def _lines(block: Floats, ending: bytes = b"\n") -> bytes:
 def _cells(column: NDArray[Any]) -> list[bytes]:
     if column.dtype.kind in "iu":
         return list(map(_number, column.tolist()))
-    return _lines(column.astype(np.float64)[:, None]).splitlines()
+    return csv_lines(column.astype(np.float64)[:, None]).splitlines()
 
 
 def _number(value: float) -> bytes:
     return (b"%r" % value).removesuffix(b".0")
 
 
-def _heading(names: Sequence[str]) -> bytes:
+def csv_heading(names: Sequence[str]) -> bytes:
+    """Return a header row."""
     return b",".join(map(_text, names)) + b"\n"
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import itertools
 import re
@@ -17,17 +16,11 @@ from om2rt._files import units
 from om2rt._files.atomic import StrPath
 from om2rt._files.numbers import BadNumber, Notation, looks_numeric
 from om2rt._files.signals import Floats
+from om2rt._files.text import read_text
 
-LARGEST_FILE = 256 * 2**20
 LONGEST_PREAMBLE = 200  # lines above the header
 REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks")  # headings of no signal
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _WITH_UNIT = re.compile(r"(.+?)(?:\[([^\[\]]*)\]|\((.*)\)|/(.+)| in (.+))", re.DOTALL)
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\s*\[[^\[\]]*\]|\s+\([^()]*\)|\S)+""")
@@ -84,31 +77,6 @@ class Sheet:
                 f"the time goes back from {cells[row]} to {cells[row + 1]}. Sort the rows by time.",
             )
         return times
-
-
-def read_text(path: StrPath) -> str:
-    """Return the text of a file in any usual encoding, with plain line ends."""
-    try:
-        with open(path, "rb") as file:
-            data = file.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise Error(f"Cannot read {path}: {error.strerror}.") from None
-    if len(data) > LARGEST_FILE:
-        raise Error(f"{path} is larger than {LARGEST_FILE >> 20} MiB. Thin it out or split it.")
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise Error(f"{path} is a workbook or an archive. Save the sheet as CSV.")
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and data[:200].count(0) > len(data[:200]) // 3:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    text = text.rstrip("\x1a\0")
-    if "\0" in text:
-        raise Error(f"{path} is not a text file. Save it as CSV.")
-    text = text.replace("\ufeff", "").replace("\u200b", "")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def split_unit(heading: str) -> tuple[str, str]:

@@ -137,6 +137,7 @@ def open_model(
     without: Sequence[str] = (),
     progress: Callable[[str], None] | None = None,
     overrides: Mapping[str, Any] | None = None,
+    sources: list[Path] | None = None,
 ) -> Model:
     """Build a source, or load a built module's folder.
 
@@ -168,6 +169,7 @@ def open_model(
                 optimise=optimise,
                 without=without,
                 progress=progress,
+                sources=sources,
             )
         )
         built._module.modifiers = modifiers

@@ -89,14 +89,19 @@ class Module:
         return before
 
 
+def loadable(path: Path) -> bytes:
+    """Return the name by which to load a shared library, or raise OSError."""
+    with path.open("rb") as file:
+        header, status = file.read(64), os.fstat(file.fileno())
+    # The loader maps a file that is cut short, and the first use of it ends the process.
+    if len(header) < 64 or status.st_size < _elf_size(header):
+        raise OSError("the file is incomplete")
+    return _fresh_spelling(path, status)
+
+
 def _load(path: Path) -> _core.Module:
     try:
-        with path.open("rb") as file:
-            header, status = file.read(64), os.fstat(file.fileno())
-        # The loader maps a file that is cut short, and the first use of it ends the process.
-        if len(header) < 64 or status.st_size < _elf_size(header):
-            raise OSError("the file is incomplete")
-        return _core.Module(_fresh_spelling(path, status))
+        return _core.Module(loadable(path))
     except OSError as error:
         reason = error.strerror or str(error).rpartition(f"{LIBRARY_NAME}: ")[2]
         raise Error(f"Cannot load {path}: {reason}. Build the model again.") from None

@@ -121,10 +121,18 @@ def check_settable(module: Module, variable: Variable) -> None:
 
 def convert(module: Module, variable: Variable, value: object) -> Value:
     """Return a value in the form that the variable's type has in C, without changing it."""
-    if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
-        value = value.item()
     if variable.type == "String":
-        return _text(module, variable, value)
+        return _text(module, variable, _unboxed(value))
+    return convert_number(variable, value)
+
+
+def _unboxed(value: object) -> object:
+    return value.item() if isinstance(value, np.generic | np.ndarray) and not value.ndim else value
+
+
+def convert_number(variable: Variable, value: object) -> float | int | bool:
+    """Return a value for a variable that is no String."""
+    value = _unboxed(value)
     number = math.nan
     if isinstance(value, numbers.Real):
         with contextlib.suppress(OverflowError):

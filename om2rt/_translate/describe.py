@@ -33,6 +33,13 @@ def storage_key(init: InitFile, variable: Declared) -> Key:
     return init.by_name[variable.alias_of].key if variable.alias_of else variable.key
 
 
+def input_keys(facts: Facts, variables: list[Declared]) -> list[Key]:
+    """Return the slots of the description's `free_inputs`."""
+    return [
+        v.key for v in variables if v.role == "Alg" and not v.alias_of and v.key in facts.inputs
+    ]
+
+
 class Describer:
     """Needs the layout to be closed."""
 
@@ -43,6 +50,7 @@ class Describer:
         stages: dict[Key, Stage],
         starts: set[Key],
         early: set[Key],
+        follows: dict[Key, int],
     ) -> None:
         """`starts` have a start value that matters, and `early` shape only the initial values."""
         self._facts = facts
@@ -50,6 +58,7 @@ class Describer:
         self._stages = stages
         self._starts = starts
         self._early = early
+        self._follows = follows
 
     def variable(self, declared: Declared) -> Variable:
         facts = self._facts
@@ -91,6 +100,7 @@ class Describer:
             settable=settable,
             _why_not=why_not,
             _rebuild_helps=rebuild_helps,
+            _follows=self._follows.get(key, 0),
         )
 
     def _settable(

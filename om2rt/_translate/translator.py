@@ -15,6 +15,7 @@ from om2rt._translate.builtin_externals import BUILTIN, EFFECTS, STATELESS
 from om2rt._translate.evaluation import Shared
 from om2rt._translate.events import Events
 from om2rt._translate.facts import Facts
+from om2rt._translate.feed_through import followed_inputs
 from om2rt._translate.frame import Frame
 from om2rt._translate.graph import loaded, ordered
 from om2rt._translate.init_file import Key
@@ -92,7 +93,8 @@ def _translate(request: Request) -> Translation:
     frame = Frame(shared, start, running, seeded, in_run | in_start)
     stages: dict[Key, Stage] = dict.fromkeys(running.computed, "variables")
     stages |= dict.fromkeys([*(outputs & running.computed), ("now", 0)], "outputs")
-    describer = describe.Describer(facts, start, stages, starts, early)
+    follows = followed_inputs(facts, running, describe.input_keys(facts, variables))
+    describer = describe.Describer(facts, start, stages, starts, early, follows)
     described = tuple(map(describer.variable, variables))
     digest = hashlib.sha256(repr([(v.name, v._storage) for v in described]).encode())
     digest.update(frame.identity().encode(errors="replace"))

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from om2rt import Error
 from om2rt._cli import COMMANDS, main
-from om2rt._cli.values import is_literal, parse_array, parse_scalar
 from om2rt._description import Storage, Variable
+from om2rt._text_values import is_literal, parse_array, parse_scalar
 
 
 def parameter(type="Real", unit=""):

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from om2rt import Error
-from om2rt._files import sheets
 from om2rt._files.inputs import read_inputs
 
 VARIABLES = {
@@ -153,7 +152,7 @@ def test_other_cells_settle_an_ambiguous_number(read, text, value):
         ("time,u\n", "no rows of numbers"),
         ("0,1\n1,2\n", "no header with a column named time. It begins with '0,1'"),
         ("", "The file is empty"),
-        (b"PK\3\4....", "Save the sheet as CSV"),
+        (b"PK\3\4....", "Save it as CSV"),
         (b"\x7fELF\2\1\1\0" * 9 + b"x", "not a text file"),
     ],
 )
@@ -170,7 +169,7 @@ def test_columns_of_computed_variables_are_reported(read):
 def test_a_missing_or_huge_file(read, tmp_path, monkeypatch):
     with pytest.raises(Error, match=r"Cannot read .*No such file"):
         read_inputs(tmp_path / "none.csv", VARIABLES)
-    monkeypatch.setattr(sheets, "LARGEST_FILE", 2**20)
+    monkeypatch.setattr("om2rt._files.text.LARGEST_FILE", 2**20)
     with pytest.raises(Error, match="larger than 1 MiB"):
         read("time,u\n" + "0,1\n" * 300_000)
 

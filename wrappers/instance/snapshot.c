@@ -1,5 +1,6 @@
 /* Snapshots: a signature, the context, and the pieces of the instance that change. */
 #include "instance_impl.h"
+#include "take_over.h"
 
 typedef struct piece {
   const void *at;
@@ -88,4 +89,17 @@ om2rt_status om2rt_instance_restore(om2rt_instance *sim, const void *snapshot, s
     sim->now.restart_due = true;
   }
   return om2rt_sim_adopt_context(sim, context, sim->now.tuning != tuning);
+}
+
+om2rt_status om2rt_sim_take_over(om2rt_instance *sim, const om2rt_instance *from) {
+  const uint64_t tuning = sim->now.tuning;
+  if (sim->now.phase == OM2RT_UNSTARTED || from->now.phase == OM2RT_UNSTARTED)
+    return om2rt_sim_refuse(sim, "The model has not started, so its solver cannot be changed.");
+  sim->now = from->now;
+  sim->now.evaluated = false;
+  sim->now.restart_due = true;
+  sim->problem.longest_step = INFINITY;
+  copy_states(sim, sim->x, from->x);
+  memcpy(sim->ending, from->ending, sizeof sim->ending);
+  return om2rt_sim_adopt_context(sim, from->context, sim->now.tuning != tuning);
 }

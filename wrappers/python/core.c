@@ -1,5 +1,5 @@
 /* The extension itself, and its small types: loaded code, and the places of variables. */
-#include "core.h"
+#include "host.h"
 
 #include "../instance/system.h"
 
@@ -140,7 +140,8 @@ PyMODINIT_FUNC PyInit__core(void) {
   Py_DECREF(errors);
 
   PyObject *module = Error ? PyModule_Create(&definition) : NULL;
-  PyTypeObject *const types[] = {&ModuleType, &SolverType, &SlotType, &InstanceType};
+  PyTypeObject *const types[] = {&ModuleType,   &SolverType, &SlotType,
+                                 &InstanceType, &HostType,   &TapType};
   for (size_t i = 0; module && i < Py_ARRAY_LENGTH(types); i++)
     if (PyModule_AddType(module, types[i]) < 0) Py_CLEAR(module);
   return module;

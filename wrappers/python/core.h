@@ -1,4 +1,5 @@
-/* The extension om2rt._core, which gives Python the instance. om2rt/_core.pyi describes it. */
+/* The extension om2rt._core, which gives Python the instance and the host. om2rt/_core.pyi
+ * describes it. */
 #ifndef OM2RT_CORE_H
 #define OM2RT_CORE_H
 
@@ -74,6 +75,8 @@ PyObject *instance_update(PyObject *self, PyObject *values);
 PyObject *instance_read(PyObject *self, PyObject *slot);
 PyObject *instance_start(PyObject *self, PyObject *pairs);
 PyObject *instance_write(PyObject *self, PyObject *pairs);
+/* From a slot and a checked value, which a string goes on pointing into. */
+bool take_pair(const InstanceObject *self, PyObject *pair, om2rt_write *write);
 
 /* probe.c */
 PyObject *instance_timed_steps(PyObject *self, PyObject *arguments);

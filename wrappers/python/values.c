@@ -223,7 +223,7 @@ PyObject *instance_update(PyObject *object, PyObject *values) {
   return PyObject_CallMethod(object, "_assign", "(O)", values);
 }
 
-static bool take_pair(const InstanceObject *self, PyObject *pair, om2rt_write *write) {
+bool take_pair(const InstanceObject *self, PyObject *pair, om2rt_write *write) {
   SlotObject *slot;
   PyObject *value;
   if (!PyArg_ParseTuple(pair, "O!O", &SlotType, &slot, &value)) return false;

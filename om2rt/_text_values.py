@@ -1,4 +1,4 @@
-"""The values of `--set`, read by the type of their variable."""
+"""Values as `--set` and configs give them, read by the type of their variable."""
 
 from __future__ import annotations
 
@@ -77,7 +77,7 @@ def parse_scalar(name: str, text: str, variable: Variable) -> Scalar:
     match = _NUMBER.fullmatch(word)
     number, unit = (float(match[1]), match[2]) if match else (math.nan, "")
     if kind == "Enumeration" and re.fullmatch(r"[A-Za-z_'][^\n]*", word):
-        return word  # the name of a literal, which only a build can look up
+        return _literal(name, word, variable.literals)
     if kind != "Real":
         if not match or unit or not number.is_integer() or abs(number) > 2**63:
             wanted = "a whole number" if kind == "Integer" else "a literal or its number"
@@ -89,6 +89,15 @@ def parse_scalar(name: str, text: str, variable: Variable) -> Scalar:
         hint = " Use a decimal point." if unit.startswith(",") else ""
         raise Error(f"{name} is a Real, so it takes a number, not {word!r:.80}.{hint}")
     return number
+
+
+def _literal(name: str, word: str, literals: tuple[str, ...]) -> int | str:
+    if not literals:
+        return word  # only a build can look it up
+    for number, literal in enumerate(literals, 1):
+        if f".{word}".endswith(f".{literal}"):
+            return number
+    raise Error(f"{name} has no literal {word:.80}. It takes {', '.join(literals)}.")
 
 
 def as_modifier(text: str) -> str:

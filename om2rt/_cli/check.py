@@ -1,0 +1,58 @@
+"""`om2rt check`"""
+
+from __future__ import annotations
+
+import argparse
+import os
+from pathlib import Path
+
+from om2rt._cli.arguments import Parser, add_json, add_libraries
+from om2rt._cli.console import Console, counted
+from om2rt._cli.models import check_files
+from om2rt._config.schema import ModuleType, schema, type_name
+from om2rt._files.atomic import check_output, replacing
+from om2rt._rig import loading
+from om2rt._rig.plan import Plan, Request
+from om2rt._times import duration
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument("config", metavar="CONFIG", help="an XML file")
+    add_libraries(parser)
+    parser.add_argument(
+        "--schema", metavar="FILE", help="write a .xsd file that knows this config's modules"
+    )
+    add_json(parser)
+
+
+def run(arguments: argparse.Namespace, console: Console) -> bool:
+    check_files({"CONFIG": arguments.config}, {"--schema": arguments.schema})
+    if arguments.schema is not None:
+        check_output(arguments.schema, (".xsd",))
+    libraries = tuple(map(os.path.abspath, arguments.libraries))
+    request = Request(Path(os.path.abspath(arguments.config)), libraries=libraries)
+    plan, problems = loading.check(request, console.build_progress)
+    if arguments.json:
+        listed = [{"file": str(p.file), "line": p.line, "message": text} for p, text in problems]
+        console.json({"format": 1, "problems": listed})
+    elif problems:
+        console.print(f"{problems}\n{counted(len(problems), 'problem')}.")
+    else:
+        size = f"{counted(len(plan.modules), 'module')} and {counted(len(plan.wires), 'wire')}"
+        console.print(f"{arguments.config} is sound: {size}, at a step of {duration(plan.step)}.")
+    if arguments.schema is not None and plan.modules:
+        with replacing(arguments.schema) as file:
+            file.write(_schema(plan).encode())
+        console.note(f"Wrote {arguments.schema}.")
+    return not problems
+
+
+def _schema(plan: Plan) -> str:
+    types: dict[str, ModuleType] = {}
+    for module in plan.modules.values():
+        if module.node.tag not in ("table", "udp-in", "udp-out"):
+            name = type_name(module.type_name)
+            variables = list(module.names.values())
+            types.setdefault(name, ModuleType(name, module.node.tag, module.description, variables))
+    signals = {name: s.variable for name, s in plan.signals.items() if not s.variable.protected}
+    return schema(types.values(), signals)

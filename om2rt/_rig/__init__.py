@@ -1,0 +1,1 @@
+"""Rigs: from a config to a checked plan, and from that to a running host."""

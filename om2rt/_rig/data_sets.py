@@ -1,0 +1,136 @@
+"""The values that a config gives: its <set> elements, and the data sets that it names."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from om2rt._config import reading
+from om2rt._config.reading import Node, Place, Problems
+from om2rt._errors import Error
+from om2rt._files.numbers import BadNumber, Notation, looks_numeric
+from om2rt._files.sheets import LONGEST_PREAMBLE, split_unit
+from om2rt._files.text import read_text
+
+DEEPEST = 16  # files that name files
+MOST_FILES = 5000  # that one config reads, counting each use
+
+_NAME_HEADINGS = ("name", "parameter", "variable", "signal")
+_NUMBER = re.compile(r"(?<![\w.])[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+
+
+@dataclass(frozen=True)
+class Given:
+    """A value as it was written."""
+
+    name: str
+    text: str
+    place: Place
+
+
+class Files:
+    """Reads the files of one config, and keeps their texts."""
+
+    def __init__(self, stand_ins: dict[Path, str], problems: Problems) -> None:
+        self.texts: dict[Path, str] = {}
+        self._stand_ins = stand_ins
+        self._problems = problems
+        self._uses = 0
+
+    def text(self, path: Path, form: str, around: tuple[Path, ...] = ()) -> str:
+        """Return a file's text. `around` has the files that have led to it."""
+        self._uses += 1
+        if path in around:
+            names = " > ".join(file.name for file in (*around[around.index(path) :], path))
+            raise Error(f"The files include each other: {names}. Remove one of these.")
+        if len(around) >= DEEPEST or self._uses > MOST_FILES:
+            raise Error(
+                f"A config can name files to a depth of {DEEPEST}, and {MOST_FILES} in all. "
+                "Join some of them."
+            )
+        if path not in self.texts:
+            if path in self._stand_ins:
+                self.texts[path] = self._stand_ins[path]
+            elif path.exists() and not path.is_file():
+                raise Error(f"{path} is not an ordinary file. Name one.")
+            else:
+                self.texts[path] = read_text(path, form, reading.LARGEST_FILE)
+        return self.texts[path]
+
+    def given(self, node: Node, around: tuple[Path, ...] = ()) -> list[Given]:
+        """Return the values in an element, in their order."""
+        found = []
+        for child in node.all("set", "data"):
+            with self._problems.at(child.place):
+                if child.tag == "data":
+                    found += self._data_set(child.path("file"), (*around, child.place.file))
+                else:
+                    text = _with_unit(child["value"], child["unit"] or "")
+                    found.append(Given(child["name"], text, child.place))
+        return found
+
+    def _data_set(self, path: Path, around: tuple[Path, ...]) -> list[Given]:
+        text = self.text(path, "CSV or XML", around)
+        if not text.lstrip().startswith("<"):
+            return list(_sheet(text, path, self._problems))
+        root = reading.read(text, path, "dataset", self._problems)
+        return self.given(root, around) if root else []
+
+
+def _with_unit(value: str, unit: str) -> str:
+    if not unit:
+        return value
+    return _NUMBER.sub(lambda number: f"{number[0]} {unit}", reading.pointed(value))
+
+
+def _header(lines: list[str]) -> tuple[int, str, list[str]] | None:
+    for index, line in enumerate(lines[: LONGEST_PREAMBLE + 1]):
+        for separator in ",;\t|":
+            cells = [cell.strip().strip("\"'").strip().casefold() for cell in line.split(separator)]
+            if "value" in cells and not set(cells).isdisjoint(_NAME_HEADINGS):
+                return index, separator, cells
+    return None
+
+
+def _sheet(text: str, path: Path, problems: Problems) -> Iterator[Given]:
+    """Read rows of a name, a value and perhaps a unit."""
+    lines = text.split("\n")
+    if not (header := _header(lines)):
+        raise Error(f"{path} has no header with the columns name and value. Add `name,value,unit`.")
+    first, separator, headings = header
+    name_at = next(i for i, heading in enumerate(headings) if heading in _NAME_HEADINGS)
+    value_at = headings.index("value")
+    unit_at = next((i for i, heading in enumerate(headings) if heading in ("unit", "units")), -1)
+    reader = csv.reader(lines[first + 1 :], delimiter=separator, skipinitialspace=True)
+    rows = []
+    try:
+        for cells in reader:
+            place = Place(path, first + 1 + reader.line_num)
+            cells = [cell.strip() for cell in cells] + [""] * (len(headings) + 1)
+            if cells[0].startswith(("#", "//")):
+                continue
+            if any(cells[len(headings) :]):
+                advice = "Put quotes around a value that holds the separator."
+                problems.add(place, f"This row has more cells than the header. {advice}")
+            elif cells[value_at] and cells[value_at].casefold() != "value":
+                rows.append((cells[name_at], cells[value_at], cells[unit_at], place))
+            elif cells[name_at] and cells[unit_at] and not cells[value_at]:
+                problems.add(place, f"{cells[name_at][:80]} has no value. Give it one.")
+    except csv.Error:
+        raise Error(f"{path} has a cell that is too long. Is a quote left open?") from None
+
+    notation = Notation([[value for _, value, _, _ in rows]], separator)
+    for name, value, unit, place in rows:
+        if not unit and re.search(r"\s[\[(][^0-9].*[\])]$", name):
+            name, unit = split_unit(name)
+        if looks_numeric(value):
+            try:
+                value = repr(float(notation.column([value], unit)[0])).removesuffix(".0")
+            except BadNumber as problem:
+                if "thousands" in str(problem):
+                    problems.add(place, f"{value} {problem}.")
+                    continue
+        yield Given(name, _with_unit(value, "" if unit == "-" else unit), place)

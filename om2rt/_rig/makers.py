@@ -1,0 +1,194 @@
+"""Making a module from its element, and giving it its values."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from om2rt._config.reading import Node, Problems, pointed
+from om2rt._config.schema import type_name
+from om2rt._description import Variable, free_inputs
+from om2rt._errors import Error
+from om2rt._rig import built_in, c_module, python_module, udp
+from om2rt._rig.data_sets import Given
+from om2rt._rig.plan import Module, Plan
+from om2rt._simulation import settings, solvers, values
+from om2rt._simulation.model import Model, open_model
+from om2rt._simulation.opening import Setting, is_module, open_for_settings, read_setting, settable
+
+_CAPS = ("max-events", "max-event-iterations", "max-newton-iterations")
+_MAKERS: dict[str, Callable[[str, Node], Module]] = {
+    "c-module": c_module.make,
+    "python-module": python_module.make,
+    "source": built_in.make_source,
+    "table": built_in.make_table,
+}
+
+
+class Maker:
+    """Makes the modules of one plan. A model that is used several times is opened once."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        libraries: Sequence[str],
+        problems: Problems,
+        progress: Callable[[str], None] | None,
+    ) -> None:
+        self._plan = plan
+        self._libraries = libraries
+        self._problems = problems
+        self._progress = progress
+        self._opened: dict[str, tuple[Model, list[Path]] | Error] = {}
+
+    def make(
+        self, name: str, node: Node, given: Mapping[str, Given], period: int, substeps: int
+    ) -> Module:
+        """Return a module. `given` has its values by their names in it."""
+        if node.tag == "model":
+            module = self._make_model(name, node, given)
+        else:
+            if node.tag in _MAKERS:
+                module = _MAKERS[node.tag](name, node)
+            else:
+                module = udp.make(name, node, self._problems, self._plan.request.replays)
+            for own, value in given.items():
+                with self._problems.at(value.place):
+                    variables, shape = module.select(own)
+                    text = _as_meant(value.text, variables[0], shape)
+                    _keep(module, settable(read_setting(own, text, module.names)))
+        module.period, module.substeps = period, substeps
+        if module.model:
+            with self._problems.at(node.place):
+                solver = self._plan.request.solver or node["solver"]
+                module.settings = solver_settings(self._plan, module, solver, strict=True)
+        elif module.python_class and substeps > 1:
+            raise Error("A Python module cannot be faster than the rig. Give it a longer step.")
+        return module
+
+    def _open(self, node: Node, source: str, built_in: dict[str, Any]) -> tuple[Model, list[Path]]:
+        options = {"freeze": node["freeze"], "keep": (node["keep"] or "").split()}
+        key = repr((source, node["class"], options, built_in))
+        if key not in self._opened:
+            files: list[Path] = []
+            try:
+                model = open_model(
+                    source,
+                    node["class"],
+                    libraries=self._libraries,
+                    parameters=built_in,
+                    progress=self._progress,
+                    sources=files,
+                    **options,
+                )
+                self._opened[key] = (model, files or [model.path / "description.json"])
+            except Error as error:
+                self._opened[key] = error
+        if isinstance(found := self._opened[key], Error):
+            raise found
+        return found
+
+    def _make_model(self, name: str, node: Node, given: Mapping[str, Given]) -> Module:
+        path = node.path("source")
+        is_path = os.path.exists(path) or re.search(r"[/\\]|\.mo$", node["source"])
+        source = str(path) if is_path else node["source"]
+        texts = {own: value.text for own, value in given.items()}
+        files: list[Path] = []
+
+        def open_with(built_in: dict[str, Any]) -> Model:
+            model, files[:] = self._open(node, source, built_in)
+            return model
+
+        if any("," in text for text in texts.values()):
+            try:
+                names = open_with({})._module.names
+            except Error:
+                pass  # It may need the values, and they are then taken as they stand.
+            else:
+                for own, text in texts.items():
+                    if found := names.find(own):
+                        texts[own] = _as_meant(text, found.variables[0], found.shape)
+        opened = open_for_settings(
+            open_with,
+            texts,
+            is_source=not is_module(source),
+            note=lambda text: None,
+            refuse=lambda own, error: self._problems.add(given[own].place, f"{name}: {error}"),
+        )
+        module = _module_of(name, node, opened.model, files)
+        for setting in opened.settings:
+            place = given.get(setting.name, node).place
+            with self._problems.at(place):
+                _keep(module, setting)
+        return module
+
+
+def _module_of(name: str, node: Node, model: Model, files: list[Path]) -> Module:
+    every_input = free_inputs(model.variables.values())
+    inputs = [variable for variable in every_input if variable.type != "String"]
+    bounds = [
+        (-sys.float_info.max, sys.float_info.max)
+        if variable.type in ("Real", "Boolean")
+        else tuple(max(-(2**53), min(end, 2**53)) for end in values.integer_range(variable))
+        for variable in inputs
+    ]
+    return Module(
+        name,
+        node,
+        model._module.names,
+        "model",
+        type_name(model.name),
+        model.description,
+        inputs,
+        input_bits={variable.name: bit for bit, variable in enumerate(every_input)},
+        texts=[variable.name for variable in inputs],
+        setup=bounds,
+        sources=files,
+        model=model,
+    )
+
+
+def _as_meant(text: str, variable: Variable, shape: tuple[int, ...]) -> str:
+    return text if shape or variable.type == "String" else pointed(text)
+
+
+def _keep(module: Module, setting: Setting) -> None:
+    elements = setting.elements()
+    if module.model:
+        values.start_values(module.model._module, elements)
+    for variable, value in zip(setting.variables, elements.values(), strict=True):
+        check_bounds(module, variable, value)
+    module.values |= elements
+
+
+def check_bounds(module: Module, variable: Variable, value: object) -> None:
+    """Refuse a parameter outside its bounds. A model checks its own."""
+    if module.model or variable.kind != "parameter" or not isinstance(value, int | float):
+        return
+    for word, bound, sign in (("least", variable.min, -1), ("most", variable.max, 1)):
+        if bound is not None and sign * value > sign * bound:
+            raise Error(f"{variable.name} must be at {word} {bound:g}, and {value:g} is not.")
+
+
+def solver_settings(plan: Plan, module: Module, solver: str, *, strict: bool) -> settings.Settings:
+    """Return a model's settings. Unless `strict`, options that the solver lacks are left out."""
+    assert module.model
+    node = module.node
+    options: Any = {key.replace("-", "_"): node[key] for key in _CAPS}
+    every = node["jacobian-every"]
+    options["jacobian_every"] = (
+        int(every) if every and re.fullmatch(r"[0-9]{1,12}", every) else every
+    )
+    options["fast_states"] = node["fast-states"].split() if node["fast-states"] else None
+    if not strict or plan.request.solver:
+        others = {key for other in solvers.SOLVERS.values() for key in other.options}
+        for key in others - set(solvers.find(solver).options):
+            del options[key]
+    step = plan.step * module.period / module.substeps
+    return settings.resolve(
+        module.model._module, solver, plan.start, step, node["tolerance"], options
+    )

@@ -1,0 +1,155 @@
+"""The dashboard of a config, checked, and in the form that the page draws."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from om2rt._config.grammar import CONTROL_TAGS, WIDGET_TAGS
+from om2rt._config.reading import Node, Problems
+from om2rt._config.sample import DISPLAY_UNITS, control_for, range_of
+from om2rt._errors import Error
+from om2rt._rig.plan import Plan, Signal
+from om2rt._rig.wiring import conversion
+
+MOST_CURVES = 32  # in a plot
+MOST_CHOICES = 100  # in a list
+
+Json = dict[str, Any]
+
+
+def describe(plan: Plan, signal: Signal, unit: str | None = None) -> Json:
+    """Describe a signal as it is shown in a unit. What is shown is `scale * value + offset`."""
+    variable = signal.variable
+    if unit and not variable.unit:
+        factors: tuple[float, float] | None = (1.0, 0.0)
+    else:
+        factors = conversion(variable.unit, unit or variable.unit)
+    if not factors:
+        raise Error(f"{signal.name} is in {variable.unit}, which cannot be shown in {unit}.")
+    start = signal.module.start_of(variable)
+    low, high = range_of(variable, None if isinstance(start, str) else start)
+    return {
+        "name": signal.name,
+        "label": variable.name if len(plan.modules) == 1 else signal.name,
+        "description": variable.description,
+        "type": variable.type,
+        "kind": "output" if variable.output else variable.kind,
+        "unit": unit or variable.unit,
+        "scale": factors[0],
+        "offset": factors[1],
+        "min": low * factors[0] + factors[1],
+        "max": high * factors[0] + factors[1],
+        "literals": variable.literals,
+        "settable": "never" if signal.name in plan.wires else variable.settable,
+    }
+
+
+def describe_for_people(plan: Plan, signal: Signal) -> Json:
+    """Describe a signal in its display unit, if it has a usual one."""
+    variable = signal.variable
+    is_usual = variable.display_unit in DISPLAY_UNITS.get(variable.unit, ())
+    return describe(plan, signal, variable.display_unit if is_usual else None)
+
+
+def lay_out(plan: Plan, dashboards: list[tuple[str, Node]], problems: Problems) -> Json:
+    """Return the groups and the controls. Each dashboard comes with the prefix of its names."""
+    groups: list[Json] = []
+    controls: list[Json] = []
+
+    def widgets(nodes: list[Node], prefix: str) -> list[Json]:
+        made = []
+        for node in nodes:
+            with problems.at(node.place):
+                made.append(_widget(plan, node, prefix, problems))
+        return made
+
+    for prefix, dashboard in dashboards:
+        if loose := dashboard.all(*WIDGET_TAGS):
+            head = {"title": prefix[:-1], "width": 12, "columns": min(3, len(loose)), "open": True}
+            groups.append(head | {"widgets": widgets(loose, prefix)})
+        for group in dashboard.all("group"):
+            title = ": ".join(filter(None, (prefix[:-1], group["title"])))
+            own = widgets(group.all(*WIDGET_TAGS), prefix)
+            groups.append(group.values | {"title": title, "widgets": own})
+        controls += widgets(dashboard.all(*CONTROL_TAGS), prefix)
+    return {"groups": groups if dashboards else _default_groups(plan), "controls": controls}
+
+
+def _default_groups(plan: Plan) -> list[Json]:
+    """Without a dashboard: a control for each free input, and a plot for each output."""
+    controls: list[Json] = []
+    plots: list[Json] = []
+    for signal in plan.principal():
+        widget: Json = {"label": None, "span": 1, "signals": [describe_for_people(plan, signal)]}
+        if signal.is_input and signal.name not in plan.wires:
+            ends = {key: widget["signals"][0][key] for key in ("min", "max")}
+            controls.append(widget | ends | {"kind": control_for(signal.variable)})
+        elif signal.variable.output or signal.variable.kind == "state":
+            plots.append(widget | {"kind": "plot", "window": 10.0, "min": None, "max": None})
+    width = 9 if controls else 12
+    groups = [
+        {"title": "Inputs", "width": 3, "columns": 1, "open": True, "widgets": controls},
+        {"title": "Signals", "width": width, "columns": 2, "open": True, "widgets": plots},
+    ]
+    return [group for group in groups if group["widgets"]]
+
+
+def _widget(plan: Plan, node: Node, prefix: str, problems: Problems) -> Json:
+    widget = {"kind": node.tag, **node.values}
+    if node.tag == "xy":
+        ends = [(plan.scalar(prefix + node[axis]), node[f"{axis}-unit"]) for axis in "xy"]
+        return widget | {"signals": [describe(plan, *end) for end in ends]}
+    if node.tag == "plot":
+        widget["signals"] = _curves(plan, node, prefix, problems)
+    else:
+        signal = plan.scalar(prefix + node["signal"])
+        shown = describe(plan, signal, node.values.get("unit"))
+        widget["signals"] = [shown]
+        if node.tag not in ("readout", "gauge"):
+            _check_control(plan, node, signal, shown)
+        for end in ("min", "max"):
+            widget[end] = shown[end] if widget.get(end) is None else widget[end]
+    low, high = widget["min"], widget["max"]
+    if node.tag not in CONTROL_TAGS and None not in (low, high) and not low < high:
+        raise Error(f"min must be less than max, and {low:g} is not less than {high:g}.")
+    for key in ("increment", "rate"):
+        if widget.get(key) is not None and widget[key] <= 0:
+            raise Error(f"{key} must be more than zero.")
+    if not 0 <= widget.get("deadband", 0) < 1:
+        raise Error("deadband must be at least 0 and less than 1.")
+    return widget
+
+
+def _curves(plan: Plan, node: Node, prefix: str, problems: Problems) -> list[Json]:
+    named = [(node["signal"], None, node)] if node["signal"] else []
+    named += [(child["name"], child["label"], child) for child in node.all("signal")]
+    if not named and not node.children:
+        raise Error("The plot has no signal. Give it the attribute signal, or <signal> elements.")
+    curves = []
+    for pattern, label, owner in named:
+        with problems.at(owner.place):
+            signals = plan.matching(prefix + pattern)
+            for signal in signals[: MOST_CURVES + 1]:
+                curves.append(describe(plan, signal, node["unit"]))
+                if label and len(signals) == 1:
+                    curves[-1]["label"] = label
+    if len(curves) > MOST_CURVES:
+        raise Error(f"A plot has at most {MOST_CURVES} signals. Split it.")
+    return curves
+
+
+def _check_control(plan: Plan, node: Node, signal: Signal, shown: Json) -> None:
+    plan.check_settable(signal)
+    variable = signal.variable
+    if node.tag in CONTROL_TAGS:
+        if variable.settable != "always":
+            raise Error(
+                f"{signal.name} only shapes the initial values, so a {node.tag} cannot move it."
+            )
+        return
+    suits = control_for(variable)
+    if node.tag == "list" and variable.type == "Integer":
+        if None in (variable.min, variable.max) or shown["max"] - shown["min"] > MOST_CHOICES:
+            raise Error(f"A list needs bounds at most {MOST_CHOICES} apart. Use a <slider>.")
+    elif node.tag != suits:
+        raise Error(f"{signal.name} has the type {variable.type}. Use a <{suits}> for it.")
