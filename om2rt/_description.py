@@ -38,7 +38,7 @@ class Storage:
 
 @dataclass(frozen=True, slots=True)
 class Variable:
-    """One scalar of a model. Attributes that depend on parameters are None."""
+    """One scalar of a model. Attributes that depend on parameters are None, but inputs' bounds."""
 
     name: str
     type: Type

@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from command_line import Command
 from hypothesis import settings as hypothesis_settings
 
 import om2rt
@@ -45,7 +46,7 @@ def pytest_configure(config):
     """Set up the run's environment, which xdist's workers and subprocesses inherit."""
     # A shell's background job ignores Ctrl-C, and would hand that on to the tests of it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    if hasattr(config, "workerinput"):
+    if hasattr(config, "workerinput") or os.environ.get("OM2RT_TEST_NESTED"):
         return
     patch = pytest.MonkeyPatch()
     config.add_cleanup(patch.undo)
@@ -84,6 +85,12 @@ def each_sundials(request, monkeypatch):
     return sundials
 
 
+@pytest.fixture
+def cli(tmp_path):
+    """Return the command line, in an empty folder."""
+    return Command(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def source_file():
     """Return a function that saves Modelica text. The same text always gets the same path."""
@@ -113,3 +120,14 @@ def build_text(source_file):
 def tool_prefixes():
     """Return `tool_prefix`, for the fixtures of other folders."""
     return tool_prefix
+
+
+@pytest.fixture
+def bench(tmp_path, source_file):
+    """Return a folder for configs, which is also that of `cli`."""
+    from rigs import Bench
+
+    made = Bench(tmp_path, source_file)
+    yield made
+    for rig in made.rigs:
+        rig.close()

@@ -21,7 +21,7 @@
     <group title="Controls" width="3">
       <switch signal="control.enabled" label="Controller on"/>
       <slider signal="demand.amplitude" label="Jump of the demand" min="0" max="3000"/>
-      <slider signal="motor.load" label="Load torque (arrow keys)" min="0" max="0.8"/>
+      <slider signal="motor.load" label="Load (↑ ↓)" min="0" max="0.8"/>
       <slider signal="control.gain" label="Gain" min="0.01" max="1"/>
       <gauge signal="motor.w" label="Speed" unit="rpm" min="0" max="4000"/>
       <readout signal="winding.temperature" label="Winding" decimals="1"/>

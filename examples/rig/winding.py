@@ -10,7 +10,7 @@ class Winding:
     inputs: ClassVar = {"current": {"unit": "A"}}
     outputs: ClassVar = {"temperature": {"unit": "degC", "start": 20.0}}
     parameters: ClassVar = {
-        "heating": {"unit": "K/A2", "start": 0.6, "description": "Final rise over current squared"},
+        "heating": {"unit": "K/A2", "start": 0.2, "description": "Final rise over current squared"},
         "lag": {"unit": "s", "start": 8.0, "min": 0.001, "description": "Thermal time constant"},
     }
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from om2rt import _description
-from om2rt._build import enumerations, modifiers, places, project
+from om2rt._build import attributes, modifiers, places, project
 from om2rt._build.classes import choose_class
 from om2rt._build.externals import copy_shared_libraries, find_externals
 from om2rt._build.inputs import Inputs
@@ -58,7 +58,7 @@ def make_module(
     roots = (library.file.parent for library in workspace.libraries.values())
     copy_resources(generated, module, roots, inputs, workspace.resolve)
     target = modifiers.modified_name(name) if options.parameters else name
-    literals = enumerations.find_literals(workspace, target, generated)
+    declarations = attributes.find_declarations(workspace, target, generated)
     if last:
         workspace.close()
 
@@ -81,7 +81,7 @@ def make_module(
     project.write_project(module / "src", translation.files, sections)
     project.compile_project(module / "src", scratch / "build", library, name, progress)
     copy_shared_libraries(externals, library, inputs)
-    description = enumerations.with_literals(translation.description, literals)
+    description = attributes.completed(translation.description, declarations)
     for file, text in {
         _description.FILE_NAME: _description.dumps(description),
         places.FILE_NAME: places.header(description),

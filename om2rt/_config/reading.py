@@ -68,6 +68,10 @@ class Problems:
             pass
         except Error as error:
             self.add(place, error)
+        except OSError as error:
+            self.add(
+                place, f"Cannot use {error.filename!s:.300}: {error.strerror}. Check its name."
+            )
 
     def __str__(self) -> str:
         return "\n".join(f"{place}: {problem}" for place, problem in self)

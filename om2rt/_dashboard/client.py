@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import math
 import numbers
@@ -65,7 +66,8 @@ class Client:
     """A rig, from `om2rt.connect`. `rig["plant.x"]` reads, and `rig["plant.u"] = 1` writes."""
 
     def __init__(self, socket: ClientConnection) -> None:
-        self._socket = socket
+        self._open = contextlib.ExitStack()
+        self._socket = self._open.enter_context(socket)
         self._lock = threading.Lock()
         self._count = 0
 
@@ -77,7 +79,7 @@ class Client:
 
     def close(self) -> None:
         """End the connection. The rig goes on."""
-        self._socket.close()
+        self._open.close()
 
     def _ask(self, op: str, **arguments: object) -> Any:
         with self._lock:

@@ -1,11 +1,7 @@
-"""The command line, run as users run it: in a process of its own, in an empty folder."""
-
-import json
-import subprocess
-import sys
-from dataclasses import dataclass
+"""A model with a value of each kind, for the tests of the commands."""
 
 import pytest
+from command_line import Command
 
 RIG = """
 model Rig "A lag, with a value of each kind"
@@ -36,48 +32,6 @@ equation
   annotation(experiment(StopTime = 2, Interval = 0.01, Tolerance = 1e-8));
 end Rig;
 """
-
-
-@dataclass
-class Ran:
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-
-class Command:
-    def __init__(self, folder):
-        self.folder = folder
-
-    def start(self, *words):
-        return subprocess.Popen(
-            [sys.executable, "-m", "om2rt", *map(str, words)],
-            cwd=self.folder,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
-
-    def finish(self, process, status):
-        try:
-            out, err = process.communicate(timeout=600)
-        finally:
-            process.kill()
-        assert "Traceback" not in err and "bug in om2rt" not in out + err, out + err
-        assert process.returncode == status, out + err
-        return Ran(process.returncode, out, err)
-
-    def __call__(self, *words, status=0):
-        return self.finish(self.start(*words), status)
-
-
-@pytest.fixture
-def cli(tmp_path):
-    return Command(tmp_path)
 
 
 @pytest.fixture(scope="module")

@@ -18,6 +18,7 @@ import pytest
 
 from om2rt import _system
 from om2rt._build import cmake
+from om2rt._toolchain.tools import find_cmake
 
 ROOT = Path(__file__).parents[2]
 DECAY = "model Decay Real x(start = 1, fixed = true); equation der(x) = -x; end Decay;"
@@ -33,7 +34,7 @@ def through_a_wheel(checkout):
     run(sys.executable, "-m", "build", "--no-isolation", cwd=checkout)
     (wheel,) = checkout.glob("dist/*.whl")
     names = zipfile.ZipFile(wheel).namelist()
-    assert {"LICENSE", "NOTICE"} < {Path(name).name for name in names}
+    assert {"LICENSE", "NOTICE", "index.html", "licences.md"} < {Path(name).name for name in names}
     assert {name.split("/")[0].split("-")[0] for name in names} == {"om2rt"}
     return f"{wheel}[all]"
 
@@ -48,7 +49,9 @@ def through_git(checkout):
 @pytest.mark.parametrize("requirement", [through_a_wheel, through_git])
 def test_it_builds_and_simulates_with_an_empty_home(tmp_path, requirement):
     checkout, prefix, home = tmp_path / "checkout", tmp_path / "a venv", tmp_path / "home"
-    skip = shutil.ignore_patterns(".git", ".venv", "build", "dist", "tests", ".*_cache", "*.pyc")
+    skip = shutil.ignore_patterns(
+        ".git", ".venv", "build", "dist", "tests", "node_modules", ".*_cache", "*.pyc"
+    )
     shutil.copytree(ROOT, checkout, ignore=skip)
     # The new environment borrows this one's packages, but not its editable om2rt.
     venv.create(prefix, symlinks=True)
@@ -69,6 +72,16 @@ def test_it_builds_and_simulates_with_an_empty_home(tmp_path, requirement):
         assert float([*csv.DictReader(file)][-1]["x"]) == pytest.approx(1 / math.e)
     (project,) = home.glob(".cache/om2rt/modules/*/*/src/CMakeLists.txt")
     assert str(packages) in project.read_text()
+
+    found = subprocess.check_output([prefix / "bin/om2rt", "--cmake-dir"], text=True).strip()
+    example = shutil.copytree(ROOT / "examples/cmake", home / "oven")
+    for words in (
+        ["-B", "b", f"-Dom2rt_DIR={found}"],
+        ["--build", "b"],
+        ["--build", "b", "-t", "test"],
+    ):
+        run(find_cmake(), *words, cwd=example, env=variables)
+    assert f"{prefix}/bin/om2rt" in (example / "b/CMakeCache.txt").read_text()
 
 
 def test_every_import_is_a_declared_dependency():
@@ -96,3 +109,14 @@ def test_the_plug_in_compiles_without_warnings(tmp_path, each_sundials):
     }
     cmake.build("it", _system.c_sources() / "wrappers/solvers/sundials", tmp_path, definitions)
     assert (tmp_path / "om2rt_sundials.so").exists()
+
+
+def test_a_machine_without_node_gets_it_for_the_dashboard(tmp_path):
+    tools = tmp_path / "bin"
+    tools.mkdir()
+    for name in ("sh", "sleep"):
+        (tools / name).symlink_to(shutil.which(name))
+    variables = {"PATH": str(tools), "OM2RT_CACHE": os.environ["OM2RT_TEST_TOOLS"]}
+    variables["OM2RT_OFFLINE"] = os.environ["OM2RT_TEST_OFFLINE"]
+    run(sys.executable, ROOT / "web/build.py", tmp_path / "web", env=os.environ | variables)
+    assert "<title>om2rt" in (tmp_path / "web/dist/index.html").read_text()

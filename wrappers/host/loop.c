@@ -28,6 +28,7 @@ void host_finish(host *h, host_phase phase, const char *message) {
       if (is_external(h->modules[i]) == external) stop_module(h, h->modules[i]);
   snprintf(h->message, sizeof h->message, "%s", message);
   h->budget = 0;
+  atomic_store(&h->shown_tick, h->tick);
   host_enter(h, phase);
 }
 

@@ -9,7 +9,6 @@ import {
   useReactFlow,
 } from "@xyflow/react";
 import "@xyflow/react/style.css";
-import "@xyflow/react/xy-theme.css";
 import { useContext, useEffect, useMemo, useState } from "react";
 import { useAnswer, useLink } from "../hooks";
 import { link } from "../link";
@@ -19,8 +18,10 @@ import "./diagram.css";
 import { type Edit, ModuleInspector, Palette, WireInspector } from "./Inspector";
 import { ModuleNode, type ModuleNodeType } from "./ModuleNode";
 import { places } from "./placing";
+import { WireEdge } from "./WireEdge";
 
 const NODE_TYPES = { module: ModuleNode };
+const EDGE_TYPES = { wire: WireEdge };
 const FIT = { maxZoom: 1.1, padding: 0.08 };
 
 type Selection = { kind: "module" | "wire"; id: string } | null;
@@ -36,9 +37,10 @@ function nodesOf(draft: Draft, before: ModuleNodeType[]): ModuleNodeType[] {
 }
 
 function edgesOf(draft: Draft, selection: Selection): Edge[] {
-  return draft.wires.map(({ from, to, delays }) => ({
+  return draft.wires.map(({ from, to, delays }, place) => ({
+    data: { lane: place % 6 },
     id: to.signal,
-    type: "smoothstep",
+    type: "wire",
     source: from.module,
     sourceHandle: from.signal,
     target: to.module,
@@ -60,7 +62,7 @@ function Editor({ layout }: { layout: Layout }) {
   useEffect(() => draft && setNodes((before) => nodesOf(draft, before)), [draft]);
   const shape = `${nodes.length} ${edges.length} ${selection !== null}`;
   useEffect(() => {
-    const timer = shape ? setTimeout(() => fitView(FIT), 80) : undefined;
+    const timer = shape ? setTimeout(() => fitView(FIT), 150) : undefined;
     return () => clearTimeout(timer);
   }, [shape, fitView]);
   if (!draft) return null;
@@ -102,6 +104,7 @@ function Editor({ layout }: { layout: Layout }) {
           nodes={nodes}
           edges={edges}
           nodeTypes={NODE_TYPES}
+          edgeTypes={EDGE_TYPES}
           forceColorMode={isDark ? "dark" : "light"}
           minZoom={0.1}
           deleteKeyCode={null}

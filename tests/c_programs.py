@@ -13,7 +13,7 @@ from om2rt._simulation.solvers import SOLVERS
 from om2rt._toolchain.sundials import find_sundials
 from om2rt._toolchain.tools import find_compiler
 
-PROGRAMS = Path(__file__).parent / "programs"
+PROGRAMS = Path(__file__).parent / "simulation/programs"
 ROOT = _system.c_sources()
 WRAPPERS = ROOT / "wrappers"
 
@@ -87,7 +87,8 @@ class Build:
         path = self.folder / "_core.so"
         sources = sorted((WRAPPERS / "python").glob("*.c"))
         headers = sysconfig.get_path("include")
-        self._compile("-shared", "-isystem", headers, *sources, *self.runtime, "-lm", "-o", path)
+        objects = [*self.runtime, *self._objects("host", "modules")]
+        self._compile("-shared", "-isystem", headers, *sources, *objects, "-lm", "-o", path)
         return path
 
     def run(self, program, model, solver, step, steps, parameter=None, driven=None):
