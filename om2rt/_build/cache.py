@@ -94,9 +94,10 @@ class Entry:
 
 
 def files_behind(module: Path) -> list[Path]:
-    """Return the files from which a module in the cache was built."""
-    record = json.loads(module.with_suffix(".json").read_text())
-    return [Path(path) for path, (_, content) in record["inputs"]["files"].items() if content]
+    """Return the files that the model of a module in the cache uses."""
+    inputs = Inputs(**json.loads(module.with_suffix(".json").read_text())["inputs"])
+    present = (path for path, (_, content) in inputs.files.items() if content)
+    return [Path(path) for path in present if path not in inputs.unreached]
 
 
 def _write(path: Path, text: str) -> None:

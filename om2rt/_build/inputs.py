@@ -96,6 +96,7 @@ class Inputs:
     # By path: the digest of the list of files.
     packages: dict[str, str] = field(default_factory=dict)
     folders: dict[str, str] = field(default_factory=dict)
+    unreached: list[str] = field(default_factory=list)  # files that were read, but are not used
 
     def add_files(self, paths: Iterable[str | Path]) -> None:
         """Add files. One that is absent counts as changed when it appears."""

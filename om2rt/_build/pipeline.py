@@ -54,6 +54,7 @@ def make_module(
     inputs = Inputs()
     inputs.update(workspace.inputs)
     inputs.add_files(workspace.named_files())
+    inputs.unreached = workspace.selection.unreached()
     module.mkdir()
     roots = (library.file.parent for library in workspace.libraries.values())
     copy_resources(generated, module, roots, inputs, workspace.resolve)

@@ -84,9 +84,22 @@ class Selection:
         self.uris: set[tuple[str, str]] = set()  # the class and the path
         self.has_state_machines = False  # by the look of the files
         self._inputs = inputs
+        self._needs: dict[str, set[str]] = {}  # by file, whether or not its library is small
+        self._words_of: dict[str, set[str]] = {"": set(_IMPLICIT)}
 
-    def add_words(self, text: str) -> None:
-        self.words.update(_WORD.findall(text))
+    def add_words(self, text: str, file: str = "") -> None:
+        words = set(_WORD.findall(text))
+        self.words |= words
+        self._words_of.setdefault(file, set()).update(words)
+
+    def unreached(self) -> list[str]:
+        """Return the files that were loaded only because their library is small."""
+        words = set(self._words_of[""])
+        left = {str(file) for part in self.parts for file in part.chosen}
+        while reached := {file for file in left if self.whole or self._needs[file] <= words}:
+            words.update(*(self._words_of.get(file, ()) for file in reached))
+            left -= reached
+        return sorted(left)
 
     def add(self, library: Library) -> None:
         """Add a library. Call `grow` next."""
@@ -97,7 +110,8 @@ class Selection:
             *folders, name = file[len(str(root)) :].split("/")
             names = folders if name.startswith("package.") else [*folders, name[:-3]]
             is_optional = len(files) > SMALL and not part.own_encoding
-            part.omitted[file] = set(filter(_WORD.fullmatch, names)) if is_optional else set()
+            self._needs[file] = set(filter(_WORD.fullmatch, names))
+            part.omitted[file] = self._needs[file] if is_optional else set()
         self.parts.append(part)
 
     def grow(self) -> None:
@@ -121,11 +135,11 @@ class Selection:
             return
         text = syntax.decode(data)
         for name, path in _URI.findall(text):
-            self.add_words(f"{name} {path}")
+            self.add_words(f"{name} {path}", str(file))
             self.whole |= not path  # the rest is computed, and could be anything
             if path and not path.lower().endswith(_PICTURES):
                 self.uris.add((name, urllib.parse.unquote(path)))
         if "initialState" in text or not self.whole:
             code = _NO_CODE.sub(" ", text)
-            self.add_words(code)
+            self.add_words(code, str(file))
             self.has_state_machines |= "initialState" in code and bool(_INITIAL_STATE.search(code))

@@ -106,3 +106,15 @@ def test_a_bad_option_is_refused_before_the_work(option):
     done = run("step_cost", option)
     assert done.returncode == 2
     assert "Traceback" not in done.stderr
+
+
+def test_host_cost_agrees_with_omsimulator(rows, monkeypatch, tool_prefixes):
+    monkeypatch.setenv("OM2RT_OMC", str(tool_prefixes("OMC_1_27")))
+    (row,) = rows("host_cost", "--modules=3", "--steps=20000")
+    assert row["own_ns"] == pytest.approx(row["omsimulator_ns"] - row["fmus_ns"])
+
+
+def test_host_timing(rows):
+    (row,) = rows("host_timing", "--rates=200", "--seconds=3", "--viewers=2")
+    assert row["ratio"] == pytest.approx(row["p99_us"] / row["loop_p99_us"])
+    assert len(row["frames"]) == 2 and min(row["frames"]) > 0

@@ -218,7 +218,8 @@ def test_a_saved_model_is_offered_and_keeps_the_settings(page, serve, bench):
 def test_each_kind_of_widget_and_keys_and_a_gamepad(page, serve, bench):
     bench.config(
         """<model name="k" source="Kinds.mo"/><dashboard>
-        <switch signal="k.on" label="&lt;b>Main&lt;/b>"/><list signal="k.gear"/><list signal="k.count"/>
+        <switch signal="k.on" label="&lt;b>Main&lt;/b>"/>
+        <list signal="k.gear"/><list signal="k.count"/>
         <readout signal="k.code"/><readout signal="k.edges"/><gauge signal="k.p" unit="bar"/>
         <readout signal="k.T" unit="degC" decimals="1"/><xy x="k.a[1]" y="k.b[1]"/>
         <key press="w" signal="k.T" unit="degC" value="80" rest="20"/>

@@ -182,7 +182,9 @@ def test_a_viewer_ends_with_the_servers_rows_however_seldom_it_is_served(steps):
         now = max(0, now + back)
         times = now + np.arange(count)
         history.append(np.column_stack([times, times, times, np.full(count, number)]))
-        truth = [row for row in truth if row[0] < now] + [(t, number) for t in times.tolist()]
+        if truth and now < truth[-1][0]:
+            truth = [row for row in truth if row[0] < now]
+        truth += [(t, number) for t in times.tolist()]
         now += count
         for frame in cursor.frames(["y"]) if is_served else ():
             (size,) = struct.unpack_from("<I", frame)

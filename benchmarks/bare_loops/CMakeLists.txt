@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.20)
+project(bare_loops LANGUAGES C)
+add_compile_options(-O2 -Wall -Wextra)
+
+add_executable(timer timer.c)
+if(FMI_INCLUDE_DIR)
+  add_executable(fmus fmus.c)
+  target_include_directories(fmus SYSTEM PRIVATE "${FMI_INCLUDE_DIR}")
+  target_link_libraries(fmus PRIVATE ${CMAKE_DL_LIBS})
+endif()
