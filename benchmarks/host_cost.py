@@ -8,11 +8,8 @@ steps, and must first reach the same values.
 from __future__ import annotations
 
 import argparse
-import ctypes
-import json
 import sys
 import tempfile
-import time
 import zipfile
 from collections.abc import Sequence
 from functools import partial
@@ -42,7 +39,6 @@ COLUMNS = (
 )
 LINK = HERE / "rig" / "Link.mo"
 STEP = 2.0**-14  # which sums without rounding, so that both sides take the same steps
-WEAKLY_COUPLED = 2  # oms_system_wc
 
 Turn = tuple[float, list[float]]  # the seconds, and the outputs at the end
 
@@ -63,37 +59,6 @@ def our_turn(folder: Path, count: int, steps: int) -> Turn:
         return rig.timing()[0].total / 1e9, list(map(float, outputs))
 
 
-def their_turn(library: str, archive: str, count: int, steps: int) -> Turn:
-    """This runs in a process of its own, in the archive's folder."""
-    oms = ctypes.CDLL(library)
-
-    def call(name: str, *arguments: Any) -> None:
-        types = {str: str.encode, float: ctypes.c_double}
-        words = (types.get(type(a), lambda a: a)(a) for a in arguments)
-        if getattr(oms, f"oms_{name}")(*words) > 1:  # more than a warning
-            sys.exit(f"oms_{name} has failed.")
-
-    call("newModel", "ring")
-    call("addSystem", "ring.s", WEAKLY_COUPLED)
-    for i in range(count):
-        call("addSubModel", f"ring.s.m{i}", archive)
-        call("setReal", f"ring.s.m{i}.drive", i + 1.0)
-    for i in range(count):
-        call("addConnection", f"ring.s.m{i}.y", f"ring.s.m{(i + 1) % count}.u", False)
-    call("setResultFile", "ring", "", 1)
-    call("setStopTime", "ring", steps * STEP)
-    call("setFixedStepSize", "ring.s", STEP)
-    call("instantiate", "ring")
-    call("initialize", "ring")
-    began = time.thread_time()
-    call("stepUntil", "ring", steps * STEP)
-    took = time.thread_time() - began
-    outputs = [ctypes.c_double() for _ in range(count)]
-    for i, output in enumerate(outputs):
-        call("getReal", f"ring.s.m{i}.y", ctypes.byref(output))
-    return took, [output.value for output in outputs]
-
-
 def _archive(fmu: omc_builds.Fmu, folder: Path) -> Path:
     with zipfile.ZipFile(folder / "Link.fmu", "w") as archive:
         archive.write(fmu.folder / "modelDescription.xml", "modelDescription.xml")
@@ -111,9 +76,8 @@ def _job(options: argparse.Namespace) -> dict[str, Any] | None:
     fmu = omc_builds.fmu(Case(str(LINK)), options.builds, frozen=False, interface="cs")
     if options.prepare:
         return None
-    loops = cmake.build_cached(
-        "bare-loops", HERE / "bare_loops", {"FMI_INCLUDE_DIR": fmu.include_dir}
-    )
+    paths = {"FMI_INCLUDE_DIR": fmu.include_dir, "OMC_PREFIX": prefix, "OMSIMULATOR": library}
+    loops = cmake.build_cached("bare-loops", HERE / "bare_loops", paths)
     variables = ElementTree.parse(fmu.folder / "modelDescription.xml").iter("ScalarVariable")
     references = {v.attrib["name"]: v.attrib["valueReference"] for v in variables}
     count, steps, times = options.modules, options.steps, []
@@ -121,14 +85,11 @@ def _job(options: argparse.Namespace) -> dict[str, Any] | None:
     bare += map(str, (count, STEP, steps, references["u"], references["y"]))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        job = json.dumps([str(library), str(_archive(fmu, folder)), count, steps])
-        command: list[str | Path] = [sys.executable, HERE / "host_cost.py", "--turn", job]
-        # Python would otherwise load the system's, which may be too old for OMSimulator.
-        environment = {"LD_PRELOAD": " ".join(map(str, prefix.glob("lib/libstdc++.so.6")))}
+        command = [loops / "omsimulator", _archive(fmu, folder), *map(str, (count, STEP, steps))]
         for _ in range(options.repeats):
             ours, our_outputs = our_turn(folder, count, steps)
-            harness.run("OMSimulator", command, folder, environment)
-            theirs, their_outputs = json.loads((folder / "turn.json").read_text())
+            said = harness.run("OMSimulator", command, folder)
+            theirs, *their_outputs = map(float, said.splitlines()[-1].split())
             if not np.allclose(our_outputs, their_outputs, rtol=1e-9, atol=0):
                 raise om2rt.Error(f"The two differ: {our_outputs[:3]} and {their_outputs[:3]}.")
             times.append((ours, theirs, float(harness.run("The bare loop", bare))))
@@ -149,11 +110,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     add = parser.add_argument
     add("--modules", type=harness.positive, default=10, metavar="N", help="(%(default)s)")
     add("--steps", type=harness.positive, default=50_000, metavar="N", help="(%(default)s)")
-    add("--turn", help=argparse.SUPPRESS)
     options = harness.parse(parser, arguments)
-    if options.turn:
-        Path("turn.json").write_text(json.dumps(their_turn(*json.loads(options.turn))))
-        return 0
     meaning = "OMSimulator's own time / om2rt's whole time"
     report = harness.Report("One step of a ring", meaning, COLUMNS, subject="Ring")
     report.measure(f"{options.modules} modules", "step", partial(_job, options))

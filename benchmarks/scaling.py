@@ -23,8 +23,8 @@ from harness import HERE, Column
 from scipy.linalg import expm
 
 import om2rt
+from om2rt import _solver_list
 from om2rt._build.builder import build_module
-from om2rt._simulation import solvers
 from om2rt._toolchain.omc import find_omc
 
 Figures = dict[tuple[str, str], float]  # by stage and unit
@@ -97,7 +97,7 @@ def measure(states: int, solver_names: Sequence[str], repeats: int) -> Figures:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the benchmark. The status is 1 if a rod could not be measured."""
     parser = harness.new_parser(__doc__, repeats=20, models=False)
-    fixed = [name for name, solver in solvers.SOLVERS.items() if solver.fixed_step]
+    fixed = [name for name, solver in _solver_list.SOLVERS.items() if solver.fixed_step]
     add = parser.add_argument
     add("--states", nargs=2, type=harness.positive, default=[1000, 10000], metavar="N")
     add("--solver", action="append", choices=fixed, help="may be repeated (rk4 and rosenbrock)")

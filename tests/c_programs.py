@@ -9,7 +9,7 @@ from pathlib import Path
 from om2rt import _system
 from om2rt._build import cmake
 from om2rt._simulation.plugins import solver_library
-from om2rt._simulation.solvers import SOLVERS
+from om2rt._solver_list import SOLVERS
 from om2rt._toolchain.sundials import find_sundials
 from om2rt._toolchain.tools import find_compiler
 

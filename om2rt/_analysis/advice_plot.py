@@ -13,8 +13,8 @@ from om2rt._analysis.modes import Complexes, Spectrum
 from om2rt._files import plots
 from om2rt._files.atomic import StrPath
 from om2rt._files.signals import Floats
-from om2rt._simulation.solvers import SOLVERS
 from om2rt._simulation.stability import growth
+from om2rt._solver_list import SOLVERS
 from om2rt._times import duration
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from om2rt._description import Experiment
 from om2rt._errors import Error
 from om2rt._files.signals import Floats, Signals, principal
 from om2rt._patterns import select
-from om2rt._simulation.solvers import SOLVERS
+from om2rt._solver_list import SOLVERS
 
 if TYPE_CHECKING:
     from om2rt import Model, Result

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from om2rt._errors import Error
 from om2rt._files.signals import Floats
-from om2rt._simulation.solvers import SOLVERS
 from om2rt._simulation.stability import growth
+from om2rt._solver_list import SOLVERS
 
 if TYPE_CHECKING:
     from om2rt import Model

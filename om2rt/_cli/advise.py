@@ -27,7 +27,7 @@ from om2rt._cli.console import Console, counted, cut_short, table
 from om2rt._cli.models import check_files, open_and_set, run_settings, time_span
 from om2rt._errors import Error
 from om2rt._files.plots import check_plot
-from om2rt._simulation.solvers import DEFAULT, SOLVERS
+from om2rt._solver_list import DEFAULT, SOLVERS
 from om2rt._times import duration
 
 _FIXED_STEP = [name for name, solver in SOLVERS.items() if solver.fixed_step]

@@ -79,7 +79,7 @@ def count_type(option: str, least: int, most: int) -> Callable[[str], int]:
 
 def solver_name(name: str) -> str:
     """Return the name of a solver that exists."""
-    from om2rt._simulation.solvers import SOLVERS
+    from om2rt._solver_list import SOLVERS
 
     if name.strip().lower() not in SOLVERS:
         raise UsageError(
@@ -153,7 +153,7 @@ def add_set(parser: Parser) -> None:
 
 def add_solver(parser: Parser) -> None:
     """Add --solver."""
-    from om2rt._simulation.solvers import DEFAULT, SOLVERS
+    from om2rt._solver_list import DEFAULT, SOLVERS
 
     parser.add_argument(
         "--solver",
@@ -197,7 +197,7 @@ def add_solver_options(parser: Parser) -> None:
 
 def solver_options(arguments: argparse.Namespace, solvers: Collection[str]) -> dict[str, Any]:
     """Return the options that were given. One that none of the solvers takes is refused."""
-    from om2rt._simulation.solvers import SOLVERS
+    from om2rt._solver_list import SOLVERS
 
     values = {key: getattr(arguments, key) for key in (*_EVENT_CAPS, *_IMPLICIT_OPTIONS)}
     given = {key: value for key, value in values.items() if value is not None}

@@ -26,7 +26,7 @@ from om2rt._cli.arguments import (
 from om2rt._cli.console import Console, counted, cut_short, table
 from om2rt._cli.models import check_files, open_and_set, run_settings, time_span
 from om2rt._files.plots import check_plot
-from om2rt._simulation.solvers import SOLVERS
+from om2rt._solver_list import SOLVERS
 from om2rt._times import duration
 
 _DEFAULT_SOLVERS = "euler,rk4,rosenbrock,dassl,cvode"

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from om2rt._simulation.solvers import SOLVERS
+from om2rt._solver_list import SOLVERS
 
 FORMAT = 1
 NAME = r"[A-Za-z_][A-Za-z0-9_]*"

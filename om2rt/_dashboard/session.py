@@ -19,7 +19,7 @@ from om2rt._rig.plan import Plan, Recorder, Signal
 from om2rt._rig.recorders import RecordingSink
 from om2rt._rig.rig import Rig
 from om2rt._rig.writes import carry_over
-from om2rt._simulation.solvers import SOLVERS
+from om2rt._solver_list import SOLVERS
 
 MOST_WATCHED = 512  # signals, by all viewers together
 _ALWAYS_WATCHED = 48  # of the dashboard's, so that a page that opens later has their past

@@ -29,6 +29,7 @@ class Given:
     name: str
     text: str
     place: Place
+    is_blank: bool = False  # a row with no value, which is a heading unless it names a variable
 
 
 class Files:
@@ -115,10 +116,10 @@ def _sheet(text: str, path: Path, problems: Problems) -> Iterator[Given]:
             if any(cells[len(headings) :]):
                 advice = "Put quotes around a value that holds the separator."
                 problems.add(place, f"This row has more cells than the header. {advice}")
-            elif cells[value_at] and cells[value_at].casefold() != "value":
+            elif not cells[name_at] and looks_numeric(cells[value_at]):
+                problems.add(place, "This row has a value but no name. Give it one.")
+            elif cells[name_at] and cells[value_at].casefold() != "value":
                 rows.append((cells[name_at], cells[value_at], cells[unit_at], place))
-            elif cells[name_at] and cells[unit_at] and not cells[value_at]:
-                problems.add(place, f"{cells[name_at][:80]} has no value. Give it one.")
     except csv.Error:
         raise Error(f"{path} has a cell that is too long. Is a quote left open?") from None
 
@@ -133,4 +134,4 @@ def _sheet(text: str, path: Path, problems: Problems) -> Iterator[Given]:
                 if "thousands" in str(problem):
                     problems.add(place, f"{value} {problem}.")
                     continue
-        yield Given(name, _with_unit(value, "" if unit == "-" else unit), place)
+        yield Given(name, _with_unit(value, "" if unit == "-" else unit), place, not value)

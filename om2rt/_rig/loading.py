@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from om2rt._config import reading
@@ -81,6 +81,10 @@ class _Loader:
         if not self._declared and not problems:
             problems.add(root.place, "The rig has no module. Add one, such as a <model>.")
         self._make_modules()
+        for blank in (given for given in self._given if given.is_blank):
+            with contextlib.suppress(Error):
+                plan.select(blank.name)
+                problems.add(blank.place, f"{blank.name} has no value. Give it one, or remove it.")
         self._settle_clock(root)
         for scope, node in self._each("port"):
             with problems.at(node.place):
@@ -150,11 +154,11 @@ class _Loader:
         self._take_values(node, f"{name}.")
 
     def _take_values(self, node: Node, prefix: str) -> None:
-        self._given += [Given(prefix + g.name, g.text, g.place) for g in self._files.given(node)]
+        self._given += [replace(g, name=prefix + g.name) for g in self._files.given(node)]
 
     def _values_by_module(self) -> dict[str, dict[str, Given]]:
         found: dict[str, dict[str, Given]] = {name: {} for name in self._declared}
-        for given in self._given:
+        for given in (given for given in self._given if not given.is_blank):
             name = self.plan.behind_ports(given.name)
             heads = (name[:at] for at, letter in enumerate(name) if letter == ".")
             owner = next((h for h in heads if h in found or h in self.plan.broken), None)

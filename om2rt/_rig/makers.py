@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from om2rt import _solver_list
 from om2rt._config.reading import Node, Problems, pointed
 from om2rt._config.schema import type_name
 from om2rt._description import Variable, free_inputs
@@ -16,7 +17,7 @@ from om2rt._errors import Error
 from om2rt._rig import built_in, c_module, python_module, udp
 from om2rt._rig.data_sets import Given
 from om2rt._rig.plan import Module, Plan
-from om2rt._simulation import settings, solvers, values
+from om2rt._simulation import settings, values
 from om2rt._simulation.model import Model, open_model
 from om2rt._simulation.opening import Setting, is_module, open_for_settings, read_setting, settable
 
@@ -185,8 +186,8 @@ def solver_settings(plan: Plan, module: Module, solver: str, *, strict: bool) ->
     )
     options["fast_states"] = node["fast-states"].split() if node["fast-states"] else None
     if not strict or plan.request.solver:
-        others = {key for other in solvers.SOLVERS.values() for key in other.options}
-        for key in others - set(solvers.find(solver).options):
+        others = {key for other in _solver_list.SOLVERS.values() for key in other.options}
+        for key in others - set(_solver_list.find(solver).options):
             del options[key]
     step = plan.step * module.period / module.substeps
     return settings.resolve(

@@ -93,6 +93,7 @@ class Rig:
         self._feed = feed
         self._keeps_earlier_files = keeps_earlier_files
         self._free_traps = list(range(_TRAPS))
+        self._too_talkative: set[str] = set()
         self._late: dict[str, int] = {}
         self._final: tuple[Status, tuple[Histogram, Histogram]] | None = None
         self._runners: list[Runner] = []
@@ -167,10 +168,13 @@ class Rig:
     def _collect_notes(self) -> list[str]:
         """Keep the modules' lines, and return the names of those that are in a call."""
         busy = []
-        for name, (lines, _, late, in_call) in zip(
+        for name, (lines, lost, late, in_call) in zip(
             self.plan.modules, self._host.notes(), strict=True
         ):
             self._lines += [f"{name}: {line.rstrip()}" for line in lines]
+            if lost and name not in self._too_talkative:
+                self._too_talkative.add(name)
+                self._lines.append(f"{name} says more than can be shown. Some lines are dropped.")
             if late and name not in self._late:
                 self._lines.append(f"{name} is late, so its outputs hold. Give it a longer step.")
             self._late |= {name: late} if late else {}

@@ -7,10 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
-from om2rt import _patterns
+from om2rt import _patterns, _solver_list
 from om2rt._description import Experiment
 from om2rt._errors import Error, nearest
-from om2rt._simulation import solvers
 from om2rt._simulation.module import Module
 from om2rt._simulation.names import patterns_of
 from om2rt._times import seconds
@@ -39,7 +38,7 @@ class Options(TypedDict, total=False):
 class Settings:
     """Checked settings. Zero and None leave a solver's option to the solver."""
 
-    solver: solvers.Solver
+    solver: _solver_list.Solver
     start: float
     step: float
     tolerance: float
@@ -64,7 +63,7 @@ def resolve(
     tolerance = experiment.tolerance if tolerance is None else tolerance
     if not isinstance(tolerance, float | numbers.Real) or not 1e-15 <= tolerance < 1:
         raise Error(f"tolerance must be at least 1e-15 and below 1, not {tolerance!r:.60}.")
-    chosen = solvers.find(solver)
+    chosen = _solver_list.find(solver)
     _check_options(chosen, options)
     once = str(options.get("jacobian_every")) == "once"
     return Settings(
@@ -94,7 +93,7 @@ def length(value: Time, what: str) -> float:
     return time
 
 
-def _check_options(solver: solvers.Solver, options: Options) -> None:
+def _check_options(solver: _solver_list.Solver, options: Options) -> None:
     for name, value in options.items():
         if name not in Options.__annotations__:
             common = ("solver", "start", "step", "tolerance", "parameters", "inputs")
@@ -103,7 +102,7 @@ def _check_options(solver: solvers.Solver, options: Options) -> None:
             if name in of_runs:
                 hint = " It is a keyword of `simulate`."
             raise Error(f"There is no setting {name} here.{hint}")
-        takers = [other.name for other in solvers.SOLVERS.values() if name in other.options]
+        takers = [other.name for other in _solver_list.SOLVERS.values() if name in other.options]
         if takers and value is not None and name not in solver.options:
             raise Error(
                 f"The solver {solver.name} has no use for {name}. Leave it out, or choose one that "

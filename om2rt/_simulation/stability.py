@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from om2rt._simulation.solvers import Solver
+from om2rt._solver_list import Solver
 
 _Complex = NDArray[np.complex128]
 # The weights of x[n], x[n-1], ... in x[n+1], for each z.

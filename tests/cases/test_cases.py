@@ -12,7 +12,7 @@ import pytest
 
 import om2rt
 from om2rt._simulation.model import open_model
-from om2rt._simulation.solvers import SOLVERS
+from om2rt._solver_list import SOLVERS
 
 HERE = Path(__file__).parent
 CASES = json.loads((HERE / "expected.json").read_text(encoding="utf-8"))

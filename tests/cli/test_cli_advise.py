@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from om2rt._simulation.solvers import SOLVERS
+from om2rt._solver_list import SOLVERS
 
 PLANT = """
 model Plant "An oscillator, a sensor that lags behind it, and a valve that stiffens after 1 s"

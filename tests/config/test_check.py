@@ -141,7 +141,7 @@ def test_a_config_as_windows_saves_it(bench, encoding):
         'name,value,unit\np,1.5,bar\na,"{1,2.5}",\non,true,\ngear,drive,\n',
         "\ufeffTrial 7;;;\r\n;;;\r\nParameter;Unit;Value;Note\r\np;bar;1,5;x\r\n;;;\r\na[1];-;1\r\n"
         "a[2];;2,5\r\non;;TRUE\r\ngear;;3\r\n",
-        "name\tvalue\np [kPa]\t150\na[1]\t1\na[2]\t2.5\non\t1\ngear\tdrive",
+        "name\tvalue\n\t[SI]\nSupply\np [kPa]\t150\na[1]\t1\na[2]\t2.5\non\t1\ngear\tdrive",
     ],
     ids=["xml", "csv", "spreadsheet", "tabs"],
 )
@@ -156,6 +156,15 @@ def test_a_problem_in_a_data_set_has_that_files_line(bench):
     config = bench.config('<model name="a" source="Lag.mo"><data file="set.csv"/></model>')
     ((place, problem),) = loading.check(Request(config))[1]
     assert (place.file, place.line, "Did you mean k" in problem) == (data, 4, True)
+
+
+def test_a_variable_with_no_value_is_not_taken_for_a_heading(bench):
+    bench.write("set.csv", "name,value\nTiming\nT,\n,3\n")
+    problems = bench.problems('<model name="a" source="Lag.mo"><data file="set.csv"/></model>')
+    assert [(line, text[:18]) for line, text in problems] == [
+        (3, "a.T has no value. "),
+        (4, "This row has a val"),
+    ]
 
 
 def test_sub_systems_have_ports_and_their_own_values(bench):

@@ -12,7 +12,7 @@ import pytest
 
 from om2rt import Error
 from om2rt._rig.timing import Histogram
-from om2rt._simulation.solvers import SOLVERS
+from om2rt._solver_list import SOLVERS
 
 LAG = '<model name="a" source="Lag.mo" {}><set name="u" value="1"/></model>'
 SLEEPER = """

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from c_programs import Build, run
 
-from om2rt._simulation.solvers import SOLVERS
+from om2rt._solver_list import SOLVERS
 from om2rt._toolchain.tools import find_compiler
 
 OWN = [name for name, solver in SOLVERS.items() if not solver.plugin]

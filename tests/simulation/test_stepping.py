@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import om2rt
-from om2rt._simulation.solvers import SOLVERS
+from om2rt._solver_list import SOLVERS
 
 OWN = [name for name, solver in SOLVERS.items() if not solver.plugin]
 

@@ -10,7 +10,7 @@ import pytest
 from solver_table import built_in_table, plugin_table
 
 import om2rt
-from om2rt import _system
+from om2rt import _solver_list, _system
 from om2rt._simulation import solvers
 from om2rt._simulation.plugins import solver_library as plugin_library
 
@@ -21,7 +21,7 @@ def variants(wanted):
     """Each solver that is wanted, and the plug-ins once for each version of SUNDIALS."""
     return [
         pytest.param((solver.name, version), id=solver.name + version)
-        for solver in filter(wanted, solvers.SOLVERS.values())
+        for solver in filter(wanted, _solver_list.SOLVERS.values())
         for version in (("6", "7") if solver.plugin else ("",))
     ]
 
@@ -86,7 +86,7 @@ def solver_library(compile_with_solvers):
 @pytest.fixture
 def table_of(solver_library):
     def find(name):
-        if solvers.SOLVERS[name].plugin:
+        if _solver_list.SOLVERS[name].plugin:
             return plugin_table(plugin_library(name), name)
         return built_in_table(solver_library, name)
 

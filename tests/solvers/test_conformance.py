@@ -10,7 +10,7 @@ from problems import robertson
 from scipy.integrate import solve_ivp
 
 import om2rt
-from om2rt._simulation.solvers import SOLVERS
+from om2rt._solver_list import SOLVERS
 
 
 def accuracy(solver, step, tolerance):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from problems import oscillator
 from solver_table import OK, RETRY, FixedRun
 
-from om2rt._simulation.solvers import SOLVERS
 from om2rt._simulation.stability import growth
+from om2rt._solver_list import SOLVERS
 
 seeded = settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from om2rt._simulation.solvers import SOLVERS
+from om2rt._solver_list import SOLVERS
 
 BUILT_IN = [solver for solver in SOLVERS.values() if not solver.plugin]
 

@@ -16,7 +16,7 @@ export function unitText(unit: string): string {
 /** A number with a steady count of digits, so that it does not jitter. */
 export function numberText(value: number, digits = 5): string {
   if (!Number.isFinite(value)) return "–";
-  const size = Math.abs(value);
+  const size = Math.abs(Number(value.toPrecision(digits)));
   if (size === 0) return "0";
   if (size >= 1e7 || size < 1e-3) return value.toExponential(digits - 3).replace("e+", "e");
   return value.toFixed(Math.max(0, digits - 1 - Math.max(-1, Math.floor(Math.log10(size)))));

@@ -22,7 +22,7 @@ import { WireEdge } from "./WireEdge";
 
 const NODE_TYPES = { module: ModuleNode };
 const EDGE_TYPES = { wire: WireEdge };
-const FIT = { maxZoom: 1.1, padding: 0.08 };
+const FIT = { maxZoom: 1.1, padding: "32px" } as const;
 
 type Selection = { kind: "module" | "wire"; id: string } | null;
 
