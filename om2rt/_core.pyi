@@ -119,8 +119,8 @@ class Host:
     @staticmethod
     def describe(
         library: bytes, /
-    ) -> tuple[str, str, int, int, list[_Signal], list[_Signal], list[_Signal]]:
-        """Return the name, description, whether it is external and can wait, and the signals."""
+    ) -> tuple[str, str, int, int, int, list[_Signal], list[_Signal], list[_Signal]]:
+        """Return the name, description, three flags (external, `wait`, `stop`) and signals."""
     @staticmethod
     def lock_memory(lock: bool, /) -> None: ...
     def add(

@@ -41,7 +41,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *place: console.note(f"warning: {message}")
             return _guarded(words, console)
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        if signal.getsignal(signal.SIGTERM) != signal.SIG_IGN:  # as a rig that has ended wants it
+            signal.signal(signal.SIGTERM, previous)
 
 
 def _guarded(words: list[str], console: Console) -> int:

@@ -40,6 +40,8 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         if verdict.changed:
             cause = f"The model of {', '.join(verdict.changed)} has changed since it was recorded."
         raise Error(f"The replay differs from the recording. {verdict.difference}\n{cause}")
+    if not verdict.rows and not reader.mark.get("lost_rows"):
+        raise Error(f"{arguments.recording} has no row to compare with. Record for longer.")
     if reader.mark.get("lost_rows"):
         console.print("The recording lacks some rows, so the replay was not compared with it.")
     else:

@@ -10,6 +10,7 @@ import os
 import time
 from pathlib import Path
 
+from om2rt._cli import interrupts
 from om2rt._cli.arguments import (
     Parser,
     UsageError,
@@ -64,11 +65,7 @@ def add_output(plan: Plan, arguments: argparse.Namespace) -> None:
     """Add the recorder of -o and --record."""
     if arguments.output is None:
         return
-    alone = f"{next(iter(plan.modules))}." if len(plan.modules) == 1 else ""
-    signals = []
-    for pattern in arguments.record:
-        has_module = pattern.startswith((alone, "*"))
-        signals += plan.matching(pattern if has_module else alone + pattern)
+    signals = [signal for pattern in arguments.record for signal in plan.matching(pattern)]
     loading.add_recorder(plan, Path(os.path.abspath(arguments.output)), signals, None)
 
 
@@ -97,6 +94,7 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         check_output(arguments.report)
 
     plan = _plan(arguments, console, serves)
+    interrupts.take_one()
     if plan.trigger and (arguments.fast or arguments.speed):
         raise Error(f"The rig follows {plan.trigger.name}, so it takes neither --fast nor --speed.")
     speed = 0.0 if arguments.fast else arguments.speed or plan.clock["speed"]
@@ -165,6 +163,8 @@ def _run_headless(plan: Plan, speed: float, console: Console) -> tuple[Rig, bool
                 console.status(f"{status.time:.6g}{end} s, {counted(status.overruns, 'overrun')}")
         except KeyboardInterrupt:
             return rig, plan.stop is not None
+        finally:
+            interrupts.ignore()
     return rig, False
 
 

@@ -12,6 +12,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 
+from om2rt._cli import interrupts
 from om2rt._cli.console import Console
 from om2rt._dashboard.guard import is_loopback
 from om2rt._dashboard.server import Server, listen
@@ -49,6 +50,7 @@ def serve(
                     _open_browser(url)
                 _wait(session, arguments)
             finally:
+                interrupts.ignore()
                 session.is_stopped.set()
                 with session.lock:
                     session.rig.close()

@@ -187,6 +187,7 @@ TAGS: dict[str, Tag] = {
             **_UDP,
             "address": Attribute("text", "Where it listens; 0.0.0.0 is everywhere.", "127.0.0.1"),
             "timeout": Attribute("duration", "Without a packet, before it is stale.", "1s"),
+            "first-timeout": Attribute("duration", "The timeout until the first packet.", "30s"),
             "on-timeout": _choice("What follows when it is stale.", "hold", "start", "stop"),
         },
         _LAYOUT[:3],

@@ -121,6 +121,10 @@ class Editor:
             case "configure" if a["name"] in diagram.EDITABLE:
                 return lambda root: edits.configure(root, a["module"], {a["name"]: a["value"]})
             case "set":
+                if not plan.request.settings.keys().isdisjoint(
+                    (a["name"], f"{a['module']}.{a['name']}")
+                ):
+                    raise Error(f"--set gives {a['name']}, and beats the config. Start without it.")
                 return lambda root: edits.set_value(root, a["module"], a["name"], a["value"])
             case "connect":
                 return lambda root: edits.connect(root, a["from"], a["to"])

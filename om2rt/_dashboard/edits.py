@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from lxml import etree
 
@@ -13,7 +13,6 @@ from om2rt._errors import Error
 
 Element = etree._Element
 
-_SIGNAL_ATTRIBUTES = ("from", "to", "signal", "x", "y")
 _PROLOGUE = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->)*", re.DOTALL)
 _ORDER = (("library", "clock", "thread"), (*MODULE_TAGS, "include"), ("connect",), ("dashboard",))
 
@@ -92,7 +91,29 @@ def _module(root: Element, name: str) -> Element:
     raise Error(f"{name:.100} is not declared in this file. Edit the file that it comes from.")
 
 
+def _references(root: Element) -> Iterator[tuple[Element, str]]:
+    """Yield each attribute that names a signal, with its element."""
+    for element in list(root.iter(etree.Element)):
+        keys: tuple[str, ...] = ("x", "y") if element.tag == "xy" else ("from", "to", "signal")
+        if element.tag == "signal" or (element.tag == "set" and element.getparent() is root):
+            keys = ("name",)
+        yield from ((element, key) for key in keys if key in element.attrib)
+
+
+def _qualify(root: Element) -> None:
+    """Put the name of the only module before its signals, where the config leaves it out."""
+    modules = [
+        element.get("name", "").strip() for element in root.iterchildren(*MODULE_TAGS, "include")
+    ]
+    ports = {element.get("name") for element in root.iterchildren("port")}
+    for element, key in _references(root) if len(modules) == 1 else ():
+        name = element.get(key, "").strip()
+        if not name.startswith((f"{modules[0]}.", "*")) and name.partition("[")[0] not in ports:
+            element.set(key, f"{modules[0]}.{name}")
+
+
 def add_module(root: Element, tag: str, attributes: Mapping[str, str], stem: str) -> None:
+    _qualify(root)
     taken = {element.get("name") for element in root.iterchildren(etree.Element)}
     names = (f"{stem}{n if n > 1 else ''}" for n in range(1, len(taken) + 2))
     _insert(root, tag, {"name": next(n for n in names if n not in taken), **attributes})
@@ -100,12 +121,11 @@ def add_module(root: Element, tag: str, attributes: Mapping[str, str], stem: str
 
 def remove_module(root: Element, name: str) -> None:
     """Remove a module, and all that names its signals."""
+    _qualify(root)
     _remove(_module(root, name))
-    for element in list(root.iter(etree.Element)):
-        is_named = element.tag == "signal" or (element.tag == "set" and element.getparent() is root)
-        keys = ("name",) if is_named else _SIGNAL_ATTRIBUTES
-        if any(element.get(key, "").strip().startswith(f"{name}.") for key in keys):
-            _remove(element)
+    naming = (e for e, key in _references(root) if e.get(key, "").strip().startswith(f"{name}."))
+    for element in dict.fromkeys(naming):
+        _remove(element)
     for plot in list(root.iter("plot")):
         if not plot.get("signal") and plot.find("signal") is None:
             _remove(plot)
@@ -127,10 +147,15 @@ def configure(root: Element, name: str, attributes: Mapping[str, str]) -> None:
 
 def set_value(root: Element, module: str, name: str, text: str) -> None:
     """Give a module's variable a value, or with no text, its default."""
+    _qualify(root)
     owner = _module(root, module)
-    old = [element for element in owner.iterchildren("set") if element.get("name") == name]
+    inner = [element for element in owner.iterchildren("set") if element.get("name") == name]
+    outer = [e for e in root.iterchildren("set") if e.get("name") == f"{module}.{name}"]
+    if outer or root.find("data") is not None:  # These beat what is inside the module.
+        owner, name = root, f"{module}.{name}"
+    old = outer if owner is root else inner
     if not text.strip():
-        for element in old:
+        for element in (*inner, *outer):
             _remove(element)
     elif old and not list(old[-1].itersiblings("data")):
         old[-1].set("value", text)
@@ -148,6 +173,7 @@ def wire_at(root: Element, index: int) -> Element:
 
 def connect(root: Element, source: str, target: str) -> None:
     """Add a wire. It takes the place of whatever else sets the input."""
+    _qualify(root)
     for element in list(root.iter("connect", "slider", "switch", "list", *CONTROL_TAGS)):
         if element.get("to" if element.tag == "connect" else "signal", "").strip() == target:
             _remove(element)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from om2rt._build.inputs import stamp
+from om2rt._build.inputs import files_under, stamp
 from om2rt._dashboard.session import Session
 from om2rt._errors import Error
+from om2rt._rig.loading import BadConfig
 from om2rt._rig.plan import Plan
 
 _INTERVAL = 0.3  # seconds
@@ -16,7 +18,12 @@ _INTERVAL = 0.3  # seconds
 
 def _files(plan: Plan) -> set[Path]:
     own = {path for path in plan.texts if path not in plan.request.texts}
-    return own | {path for module in plan.modules.values() for path in module.sources}
+    own |= {path for module in plan.modules.values() for path in module.sources}
+    for node in plan.broken.values():
+        for path in (node.path(key) for key in ("source", "file") if node.values.get(key)):
+            with contextlib.suppress(Error):
+                own |= {path, *map(Path, files_under(path, package=True))}
+    return own
 
 
 class Watcher:
@@ -58,6 +65,8 @@ class Watcher:
         try:
             self._ready = self._load_again(session.rig.plan)
         except (Error, OSError) as error:
+            if isinstance(error, BadConfig):  # The remedy may be in a file that is new to the rig.
+                self._stamps = {path: stamp(path) for path in _files(error.plan)} | stamps
             session.offer = offer | {"state": "failed", "message": str(error)}
         else:
             self._stamps = {path: stamps.get(path) or stamp(path) for path in _files(self._ready)}

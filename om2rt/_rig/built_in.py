@@ -17,6 +17,9 @@ from om2rt._simulation.names import Names
 
 C_TYPES = ("Real", "Integer", "Boolean", "String")  # as om2rt_type counts them
 
+# An amplitude is a difference, so a conversion must add no offset to it.
+_DIFFERENCES = dict.fromkeys(("K", "degC", "\N{DEGREE SIGN}C"), "delta_degC")
+_DIFFERENCES |= dict.fromkeys(("degF", "\N{DEGREE SIGN}F"), "delta_degF")
 _WAVE = ("amplitude", "offset", "begin", "duration", "frequency", "phase")
 _USES = {
     "constant": ("value",),
@@ -42,7 +45,7 @@ def make_source(name: str, node: Node) -> Module:
     lasts = "Time that the change takes" if sweeps else "How long it lasts; 0 is for ever"
     signals = [
         new_signal("y", "algebraic", node["type"], unit=unit, description=f"The {shape} signal"),
-        parameter("amplitude", height, 1.0, unit),
+        parameter("amplitude", height, 1.0, _DIFFERENCES.get(unit, unit)),
         parameter("offset", "Value at rest", 0.0, unit),
         parameter("begin", "Time at which it leaves the offset", 0.0, "s"),
         parameter("duration", lasts, {"ramp": 1.0, "chirp": 10.0}.get(shape, 0.0), "s", min=0),

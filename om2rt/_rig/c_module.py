@@ -16,6 +16,8 @@ from om2rt._errors import Error, nearest
 from om2rt._rig.built_in import C_TYPES
 from om2rt._rig.plan import Module, new_signal
 from om2rt._simulation.module import loadable
+from om2rt._toolchain import settings
+from om2rt._toolchain.tools import find_compiler
 
 
 def make(name: str, node: Node) -> Module:
@@ -23,16 +25,15 @@ def make(name: str, node: Node) -> Module:
     source = node.path("source")
     if not source.is_file():
         raise Error(f"There is no file {source}. Name a .c file or a shared library.")
-    sources = [source, *sorted(source.parent.glob("*.h"))] if source.suffix == ".c" else [source]
+    sources = [source, *_included(source)] if source.suffix == ".c" else [source]
     try:
         path = loadable(_compiled(sources) if source.suffix == ".c" else source)
-        type_name, about, is_external, can_wait, inputs, outputs, parameters = _core.Host.describe(
-            path
-        )
+        type_name, about, is_external, can_wait, can_stop, *tables = _core.Host.describe(path)
     except OSError as error:
         reason = error.strerror or str(error).rpartition(f"{source.name}: ")[2]
         raise Error(f"Cannot use {source}: {reason}. om2rt/module.h says what it needs.") from None
 
+    inputs, outputs, parameters = tables
     names = [row[0] for row in inputs]
     signals = [_signal(row, "input") for row in inputs]
     masks = [_followed(row[0], row[7], names) for row in outputs]
@@ -51,8 +52,19 @@ def make(name: str, node: Node) -> Module:
         description=about,
         is_external=bool(is_external),
         can_wait=bool(can_wait),
+        takes_safe_values=bool(can_stop),
         sources=sources,
     )
+
+
+def _included(source: Path) -> list[Path]:
+    """Return the files that a source includes, apart from the system's. The compiler knows them."""
+    headers = _system.c_sources() / "wrappers" / "include"
+    words = [*find_compiler(), *settings.words("cflags"), "-O2", f"-I{headers}", "-w"]
+    done, rule = _system.run([*words, "-MM", "-MT", "x", source])
+    names = re.findall(r"(?:\\[ #]|[^\s\\])+", rule)[2:] if done else []
+    paths = (re.sub(r"\\([ #])", r"\1", name).replace("$$", "$") for name in names)
+    return [Path(path) for path in paths if not Path(path).is_relative_to(headers)]
 
 
 def _compiled(sources: list[Path]) -> Path:

@@ -27,7 +27,8 @@ RECORDING_SUFFIXES = (".om2rec", ".csv")
 class BadConfig(Error):
     """A config that cannot be run. Its text lists the problems."""
 
-    def __init__(self, problems: Problems) -> None:
+    def __init__(self, plan: Plan, problems: Problems) -> None:
+        self.plan = plan  # as far as it could be made
         count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
         super().__init__(f"The config has {count}:\n{problems}")
 
@@ -45,7 +46,7 @@ def load(request: Request, progress: Callable[[str], None] | None = None) -> Pla
     """Return the plan of a config that has no problem."""
     plan, problems = check(request, progress)
     if problems:
-        raise BadConfig(problems)
+        raise BadConfig(plan, problems)
     return plan
 
 
@@ -151,6 +152,9 @@ class _Loader:
             self.plan.broken[name] = node
             return
         self._gather(Scope(root, f"{name}.", root["step"] or outer.step), around)
+        inner = [own for own in (*self._declared, *self.plan.broken) if own.startswith(f"{name}.")]
+        if len(inner) == 1 and not root.all("include"):
+            self.plan.lone[f"{name}."] = inner[0]
         self._take_values(node, f"{name}.")
 
     def _take_values(self, node: Node, prefix: str) -> None:

@@ -71,7 +71,9 @@ def lay_out(plan: Plan, dashboards: list[tuple[str, Node]], problems: Problems) 
             title = ": ".join(filter(None, (prefix[:-1], group["title"])))
             own = widgets(group.all(*WIDGET_TAGS), prefix)
             groups.append(group.values | {"title": title, "widgets": own})
-        controls += widgets(dashboard.all(*CONTROL_TAGS), prefix)
+        controls += [
+            c for c in widgets(dashboard.all(*CONTROL_TAGS), prefix) if c["kind"] != "readout"
+        ]
     return {"groups": groups if dashboards else _default_groups(plan), "controls": controls}
 
 
@@ -105,7 +107,10 @@ def _widget(plan: Plan, node: Node, prefix: str, problems: Problems) -> Json:
         signal = plan.scalar(prefix + node["signal"])
         shown = describe(plan, signal, node.values.get("unit"))
         widget["signals"] = [shown]
-        if node.tag not in ("readout", "gauge"):
+        wire = plan.wires.get(signal.name)
+        if wire and wire.node.place.file != node.place.file and node.tag != "gauge":
+            widget["kind"] = "readout"  # A config that includes this one drives the input.
+        elif node.tag not in ("readout", "gauge"):
             _check_control(plan, node, signal, shown)
         for end in ("min", "max"):
             widget[end] = shown[end] if widget.get(end) is None else widget[end]

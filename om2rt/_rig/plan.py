@@ -64,6 +64,7 @@ class Module:
     values: dict[str, Scalar] = field(default_factory=dict)  # that the config sets, by variable
     is_external: bool = False
     can_wait: bool = False
+    takes_safe_values: bool = False  # it is told when the run ends
     period: int = 1
     substeps: int = 1
     texts: list[str] = field(default_factory=list)
@@ -166,6 +167,7 @@ class Plan:
     modules: dict[str, Module] = field(default_factory=dict)
     broken: dict[str, Node] = field(default_factory=dict)  # modules that could not be made
     ports: dict[str, str] = field(default_factory=dict)
+    lone: dict[str, str] = field(default_factory=dict)  # by its prefix, a sub-system's only module
     threads: dict[str, Node] = field(default_factory=dict)
     trigger: Module | None = None
     wires: dict[str, Wire] = field(default_factory=dict)  # by the name of the target
@@ -182,12 +184,15 @@ class Plan:
         return Place(self.request.file)
 
     def behind_ports(self, name: str) -> str:
-        """Return the name that a port stands for. Other names stay as they are."""
+        """Return the full name for a port, or for a variable of a sub-system's only module."""
         for _ in range(len(self.ports)):
             port, bracket, subscripts = name.partition("[")
             if port not in self.ports:
                 break
             name = self.ports[port] + bracket + subscripts
+        for prefix, module in self.lone.items():
+            if name.startswith(prefix) and not name.startswith(f"{module}."):
+                return f"{module}.{name[len(prefix) :]}"
         return name
 
     def split(self, name: str) -> tuple[Module, str]:
@@ -230,6 +235,9 @@ class Plan:
         """Return the signals that a name or a pattern stands for."""
         if "*" not in pattern and "?" not in pattern:
             return self.select(pattern)[0]
+        pattern = self.behind_ports(pattern)
+        alone = f"{next(iter(self.modules))}." if len(self.modules) == 1 else ""
+        pattern = pattern if pattern.startswith((alone, "*")) else alone + pattern
         names = [name for name, signal in self.signals.items() if not signal.variable.protected]
         try:
             return [self.signals[name] for name in _patterns.select([pattern], names, "signal")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import importlib
 import math
 import numbers
 import struct
@@ -31,7 +32,7 @@ def make(name: str, node: Node) -> Module:
     path = node.path("source")
     if not path.is_file():
         raise Error(f"There is no file {path}. Name a .py file.")
-    loaded = _import(path)
+    loaded, helpers = _import(path)
     classes = {
         key: value
         for key, value in vars(loaded).items()
@@ -55,20 +56,42 @@ def make(name: str, node: Node) -> Module:
         type_name=chosen,
         description=(own.__doc__ or "").strip().partition("\n")[0],
         is_external=True,
-        sources=[path],
+        takes_safe_values=callable(getattr(own, "stop", None)),
+        sources=[path, *helpers],
         python_class=own,
     )
 
 
-def _import(path: Path) -> types.ModuleType:
+def _import(path: Path) -> tuple[types.ModuleType, list[Path]]:
+    """Return a file's module, and the files beside it that it has imported.
+
+    Python is made to forget those, so that each module gets its own, as they are now.
+    """
     loaded = types.ModuleType(f"_om2rt_user_{path.stem}")
     loaded.__file__ = str(path)
     sys.modules[loaded.__name__] = loaded
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for the files beside it
-    with _users_code(path, "Cannot import it"):
-        exec(compile(path.read_bytes(), path, "exec"), vars(loaded))
-    return loaded
+    folder, known, writes_none = str(path.parent), set(sys.modules), sys.dont_write_bytecode
+    sys.path.insert(0, folder)
+    sys.dont_write_bytecode = True
+    importlib.invalidate_caches()
+    try:
+        with _users_code(path, "Cannot import it"):
+            exec(compile(path.read_bytes(), path, "exec"), vars(loaded))
+    finally:
+        sys.dont_write_bytecode = writes_none
+        sys.path.remove(folder)
+        if folder not in sys.path:
+            sys.path.append(folder)  # for imports inside functions
+        helpers = []
+        for name in set(sys.modules) - known:
+            own = path.parent.joinpath(*name.split("."))
+            file = Path(getattr(sys.modules[name], "__file__", None) or own / "__init__.py")
+            if file in (own.with_suffix(".py"), own / "__init__.py") and (
+                file.exists() or own.is_dir()
+            ):
+                helpers.append(file)
+                del sys.modules[name]
+    return loaded, sorted(helpers)
 
 
 @contextlib.contextmanager
@@ -121,6 +144,7 @@ class Runner:
         self._module, self._host, self._index = module, host, index
         with _users_code(module.sources[0], f"The module {module.name} cannot be opened"):
             self._object = module.python_class()
+        self.failure: str | None = None  # of its `stop`
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._serve, name=module.name, daemon=True)
         self._thread.start()
@@ -144,6 +168,8 @@ class Runner:
                     status, message = _TERMINATED, ending
             except Error as error:
                 status, message = _FAILED, str(error)
+                if request[1]:
+                    self.failure = f"The module {self._module.name} has not stopped well. {error}"
             text = message.replace("\0", " ").encode(errors="replace")
             self._host.answer(self._index, status, outputs, text)
 

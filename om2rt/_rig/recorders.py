@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import datetime
+import errno
+import fcntl
 import os
 import threading
 import time
@@ -72,11 +74,15 @@ class FileSink(Sink):
     def begin(self) -> None:
         target = self._target
         if target.is_file():
+            with target.open("rb") as earlier:
+                if not _lock(earlier.fileno()):
+                    raise OSError(errno.EBUSY, "another run is recording to it")
             names = (f"{target.stem}.previous{n or ''}{target.suffix}" for n in range(10**6))
             free = next(n for n in names if not os.path.lexists(target.with_name(n)))
             self._aside = target.rename(target.with_name(free))
         try:
             self._descriptor = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_CLOEXEC, 0o666)
+            _lock(self._descriptor)
             self.append(self._beginning)
         except OSError:
             self.undo()
@@ -114,6 +120,15 @@ class FileSink(Sink):
                 self._aside.unlink()
         os.close(self._descriptor)
         self._descriptor = -1
+
+
+def _lock(descriptor: int) -> bool:
+    """Lock a file until it is closed. Return False if someone else has it locked."""
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:  # Some file systems have no locks.
+        return not isinstance(error, BlockingIOError)
+    return True
 
 
 def _pieces(data: bytes, row_size: int) -> list[bytes]:
@@ -296,6 +311,5 @@ class Pump:
 
 def _cannot_write(sink: Sink, error: OSError) -> str:
     path = getattr(sink, "path", "its file")
-    return (
-        f"The recorder cannot write {path}: {error.strerror}. Free some space, or record elsewhere."
-    )
+    advice = "Free some space, or record" if error.errno == errno.ENOSPC else "Record"
+    return f"The recorder cannot write {path}: {error.strerror}. {advice} elsewhere."

@@ -116,7 +116,10 @@ def replay(reader: Reader, plan: Plan, progress: Callable[[float], None] | None 
     last = reader.mark["cycle"]
     comparer = _Comparer(Reader(reader.path), plan, verdict)
     sinks: Sequence[Sink] = [] if reader.mark.get("lost_rows") else [comparer]
+    # The start needs the outside's values of the cycles -1 and 0.
     block = next(outside, None)
+    while block is not None and block[-1, 0] < 0 and (more := next(outside, None)) is not None:
+        block = np.concatenate([block, more])
     with Rig(plan, 0, sinks, b"" if block is None else block.tobytes()) as rig:
 
         def reach(cycle: int) -> bool:
@@ -154,11 +157,13 @@ def replay(reader: Reader, plan: Plan, progress: Callable[[float], None] | None 
 
 
 def _obey(rig: Rig, command: Json) -> None:
+    if command.get("ended"):  # perhaps by an external module, which is not here
+        rig.end()
     match command["op"]:
         case "write":
             rig.write(command["values"])
         case "reset":
-            rig.reset(command["values"])
+            rig.reset(command["values"], command["outside"])
         case "snapshot":
             rig.snapshot()
         case "rewind":

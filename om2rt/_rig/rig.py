@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import itertools
 import threading
 import time
 from collections import deque
@@ -26,7 +27,7 @@ from om2rt._rig.writes import Write, as_scalar, checked
 
 # The enumerations of host.h.
 PHASES = ("paused", "running", "ended", "failed")
-_RUN, _SPEED, _VIEW, _TRAP, _FEED, _FAIL, _QUIT, _READ, _WRITE, _SWAP, _RESET, _SAVE, _RESTORE = (
+_RUN, _SPEED, _VIEW, _TRAP, _FEED, _END, _QUIT, _READ, _WRITE, _SWAP, _RESET, _SAVE, _RESTORE = (
     range(13)
 )
 _ROWS, _CHANGES, _ENVELOPE = range(3)
@@ -303,24 +304,32 @@ class Rig:
         if outcome.refusal is not None and pairs:
             raise Error(f"{pairs[outcome.done][1][0].name} cannot be set. {outcome.refusal}")
 
-    def reset(self, values: Mapping[str, Any] | None = None) -> None:
-        """Go back to the start time, with the parameters as they are now and these start values."""
+    def reset(self, values: Mapping[str, Any] | None = None, outside: Sequence[float] = ()) -> None:
+        """Go back to the start time, with the parameters as they are now and these start values.
+
+        In a replay, `outside` has what the external modules gave for it.
+        """
         writes = checked(self.plan, values or {})
         for signal, _ in writes:
             if signal.is_input or not signal.module.model:
                 raise Error(f"{signal.name} is no start value or parameter of a model. Write it.")
         wanted = {signal.name: value for signal, value in writes}
+        pairs = itertools.zip_longest(self._assembly.outside, outside, fillvalue=0)
+        items = tuple((-1, slot, value) for slot, value in pairs)
         with self._journaled() as note:
-            self._plan_start(self.given | wanted)
-            outcome = self._submit(_RESET)
-            note(outcome, "reset", values=wanted)
-            if outcome.refusal is None:
+
+            def start_with(more: dict[str, Scalar]) -> str | None:
+                self._plan_start(self.given | more)
+                outcome = self._submit(_RESET, items=items)
+                note(outcome, "reset", values=more, outside=outcome.values, ended=outcome.done)
+                return outcome.refusal
+
+            if (refusal := start_with(wanted)) is None:
                 self.given |= wanted
                 return
             if wanted:
-                self._plan_start(self.given)
-                self._submit(_RESET)
-        raise Error(outcome.refusal)
+                start_with({})
+        raise Error(refusal)
 
     def _plan_start(self, given: Mapping[str, Scalar]) -> None:
         by_module: dict[Module, dict[str, Scalar]] = {m: {} for m in self.plan.modules.values()}
@@ -349,7 +358,7 @@ class Rig:
             if not (saved := self.snapshots.get(number)):
                 raise Error(f"There is no snapshot {number}. The latest {MOST_SNAPSHOTS} are kept.")
             outcome = self._submit(_RESTORE, subject=saved.memory)
-            note(outcome, "rewind", number=number)
+            note(outcome, "rewind", number=number, ended=outcome.done)
             outside = {n: v for n, v in self.given.items() if _is_outside(self.plan.scalar(n))}
             inside = {n: v for n, v in saved.given.items() if n not in outside}
             self.given, self.solvers = inside | outside, dict(saved.solvers)
@@ -388,7 +397,11 @@ class Rig:
 
     def fail(self, message: str) -> None:
         """Stop the run in order, as a module's failure does."""
-        self._command(_FAIL, subject=message.encode(errors="replace"))
+        self._command(_END, number=PHASES.index("failed"), subject=message.encode(errors="replace"))
+
+    def end(self) -> None:
+        """End the run normally, as a module can."""
+        self._command(_END, number=PHASES.index("ended"), subject=b"")
 
     def _fail_later(self, message: str) -> None:
         """The host may be waiting for the caller, who therefore must not wait for it."""
@@ -438,8 +451,11 @@ class Rig:
             stuck = self._quit()
             status = self.status()
             self._collect_notes()
+            unsafe = [runner.failure for runner in self._runners]
             self.pump.close(bool(stuck) or status.phase == "failed", self._keeps_earlier_files)
-            if (cause := stuck or self.pump.failure) and status.phase != "failed":
+            if (
+                cause := next(filter(None, (stuck, self.pump.failure, *unsafe)), None)
+            ) and status.phase != "failed":
                 status = dataclasses.replace(status, phase="failed", message=cause)
             self._final = (status, self.timing())
             have_ended = [runner.close() for runner in self._runners]

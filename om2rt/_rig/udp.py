@@ -11,7 +11,7 @@ from om2rt._errors import Error
 from om2rt._rig.plan import Module, new_signal
 
 LARGEST_PACKET = 65507
-IS_CLOCK = 7  # its place in the setup
+IS_CLOCK = 8  # its place in the setup
 
 _KINDS = ("float", "int", "uint", "bool")
 _ON_TIMEOUT = ("hold", "start", "stop")
@@ -56,7 +56,9 @@ def make(name: str, node: Node, problems: Problems, replays: bool) -> Module:
             "Lay it out with <field>, <counter> and <pad>."
         )
 
-    timeout = (node["timeout"], _ON_TIMEOUT.index(node["on-timeout"])) if receives else (0, 0)
+    timeout = (0, 0, 0)
+    if receives:
+        timeout = (node["timeout"], node["first-timeout"], _ON_TIMEOUT.index(node["on-timeout"]))
     big_endian = node["byte-order"] == "big"
     setup = [node["port"], big_endian, size, *counter, *timeout, False, len(signals), *fields]
     counts = _COUNTS if receives else {"lost": "Packets that the system would not send"}
@@ -72,6 +74,7 @@ def make(name: str, node: Node, problems: Problems, replays: bool) -> Module:
         type_name=f"{node['address']}:{node['port']}",
         is_external=True,
         can_wait=receives,
+        takes_safe_values=not receives,
         texts=[] if replays else [_numeric(node["address"] or "127.0.0.1")],
         setup=setup,
     )

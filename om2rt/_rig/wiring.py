@@ -106,14 +106,13 @@ def _check_types(wire: Wire) -> None:
 
 def declare_safe(plan: Plan, node: Node, prefix: str) -> None:
     """Add the values of a <safe>."""
-    for signal in plan.matching(prefix + node["signal"]):
-        if signal.is_input:
-            value = parse_scalar(signal.name, pointed(node["value"]), signal.variable)
-            if isinstance(value, str):
-                raise Error(f"{signal.name} takes its literal as a number, from 1.")
-            plan.safe.append((signal, float(value)))
-        elif "*" not in node["signal"] and "?" not in node["signal"]:
-            raise Error(
-                f"{signal.name} is no input. A safe value belongs to the input of the module that "
-                "passes it to the outside, such as a field of a udp-out."
-            )
+    named = plan.matching(prefix + node["signal"])
+    inputs = [signal for signal in named if signal.is_input and signal.module.takes_safe_values]
+    if not inputs:
+        raise Error(
+            f"A safe value would have no effect on {node['signal']}. It belongs to an input that "
+            "goes to the outside: of a udp-out, or of a module of your own that has `stop`."
+        )
+    for signal in inputs:
+        value = parse_scalar(signal.name, pointed(node["value"]), signal.variable)
+        plan.safe.append((signal, float(value)))

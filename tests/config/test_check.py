@@ -65,7 +65,8 @@ def test_all_problems_are_listed_at_once_by_line(bench, cli):
         (LAG + '<connect from="a.u" to="a.y"/>', "Are from and to swapped?"),
         (LAG + KINDS + '<connect from="k.b" to="a.u"/>', "has the size [2], and a.u is a scalar"),
         (KINDS + '<connect from="k.high" to="k.on" between="extrapolate"/>', "is no Real"),
-        (LAG + '<safe signal="a.y" value="0"/>', "a.y is no input"),
+        (LAG + '<safe signal="a.y" value="0"/>', "would have no effect"),
+        (LAG + '<safe signal="a.u" value="0"/>', "would have no effect"),
         (LAG + '<clock trigger="a"/>', "cannot be a clock"),
         (LAG + '<clock speed="0"/>', "more than zero"),
         (LAG + '<thread name="t" cpu="0"/>', "No module names the thread t"),
@@ -202,3 +203,14 @@ def test_a_damaged_config_gives_problems_and_no_exception():
         damaged = text[: quotes[2 * pair] + 1] + chance.choice(odd) + text[quotes[2 * pair + 1] :]
         refused += bool(loading.check(Request(path, {path: damaged}))[1])
     assert 60 < refused < 150
+
+
+def test_a_config_of_one_module_keeps_its_short_names_when_it_is_included(bench):
+    body = '<set name="k" value="2"/><dashboard><slider signal="u"/><plot signal="g*"/></dashboard>'
+    assert not bench.problems(LAG + body, name="one.xml")
+    rig = bench.open(
+        '<include name="p" file="one.xml"/><include name="q" file="one.xml"/>'
+        '<set name="p.u" value="3"/><connect from="p.gap" to="q.a.u"/>'
+    )
+    assert rig["q.gap"] == 12
+    assert [g["widgets"][0]["kind"] for g in rig.plan.panel["groups"]] == ["slider", "readout"]

@@ -57,3 +57,10 @@ def test_only_some_changes_matter_to_a_run():
     assert edits.behaviour(after((edits.configure, "a", {"solver": "am2"}))) != edits.behaviour(
         TEXT
     )
+
+
+def test_short_names_stay_right_and_a_value_goes_where_it_counts():
+    text = '<rig><model name="a" source="A.mo"/><set name="k" value="2"/></rig>'
+    changes = (edits.add_module, "model", {"source": "B.mo"}, "b"), (edits.set_value, "a", "k", "7")
+    (element,) = edits.parse(after(*changes, text=text)).iter("set")
+    assert (element.getparent().tag, dict(element.attrib)) == ("rig", {"name": "a.k", "value": "7"})

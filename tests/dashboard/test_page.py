@@ -259,3 +259,15 @@ def test_hundreds_of_plots_fit_and_can_be_searched(page, serve, bench, size):
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")
     page.emulate_media(color_scheme="dark")
     expect(page.locator("body")).not_to_have_css("background-color", light)
+
+
+def test_the_fix_to_a_model_that_is_new_in_the_config_is_noticed(page, serve, bench):
+    lag = '<model name="a" source="Lag.mo"/>'
+    bench.config(lag)
+    page.goto(serve("rig.xml").url)
+    bench.write("New.mo", "model New output Real y = 2 + wrong; end New;")
+    bench.config(lag + '<model name="n" source="New.mo"/>')
+    expect(page.get_by_role("alert")).to_contain_text("wrong")
+    bench.write("New.mo", "model New output Real y = 2 + 0 * time; end New;")
+    press(page, "Run the new version")
+    shows(page, "n.y", "2.0000")

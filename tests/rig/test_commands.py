@@ -214,3 +214,11 @@ def test_a_histograms_quantiles_are_within_a_bin():
     for share in (0.01, 0.5, 0.99, 1):
         exact = np.quantile(times, share, method="inverted_cdf")
         assert histogram.quantile(share) == pytest.approx(exact, rel=1 / 128)
+
+
+def test_a_change_of_speed_does_not_skip_the_wait(bench):
+    rig = bench.open(LAG.format('solver="dassl"'), 'step="1h"', speed=1)
+    rig.run()
+    for speed in (2, 0.5, 1, 3):
+        rig.set_speed(speed)
+    assert rig.status().time == 0

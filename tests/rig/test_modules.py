@@ -70,12 +70,22 @@ def test_noise_is_white_and_normal_and_follows_its_seed(bench):
     assert np.abs(np.corrcoef([first[1:], first[:-1], other[1:]]) - np.eye(3)).max() < 0.04
 
 
-def test_tuning_a_frequency_makes_no_jump(bench):
-    rig = bench.open('<source name="s" shape="sine"/>')
+@pytest.mark.parametrize("shape", ["sine", "chirp"])
+def test_tuning_a_frequency_makes_no_jump(bench, shape):
+    rig = bench.open(f'<source name="s" shape="{shape}"/>')
     rig.advance(110)
+    before = rig["s.y"]
     rig.write({"s.frequency": 3})
+    assert rig["s.y"] == pytest.approx(before)
     rig.advance(5)
-    assert rig["s.y"] == pytest.approx(math.sin(2 * math.pi * (1.1 + 3 * 0.05)))
+    # The chirp sweeps by 0.9 Hz in a second at first, and then by 0.7 Hz.
+    swept = (0.9 * 1.1**2 + 0.7 * (1.15**2 - 1.1**2)) / 2 * (shape == "chirp")
+    assert rig["s.y"] == pytest.approx(math.sin(2 * math.pi * (1.1 + 3 * 0.05 + swept)))
+
+
+def test_an_amplitude_is_a_difference_of_temperature(bench):
+    body = '<source name="s" shape="step" unit="degC"/><set name="offset" value="293.15 K"/>'
+    assert bench.open(body + '<set name="amplitude" value="5 K"/>')["s.y"] == pytest.approx(25)
 
 
 def test_a_table_as_a_spreadsheet_saves_it(bench):
@@ -192,3 +202,23 @@ def test_what_is_wrong_with_a_python_module_is_said(bench, text, words):
     bench.write("own.py", text)
     ((_, problem),) = bench.problems('<python-module name="p" source="own.py"/>')
     assert words in problem
+
+
+def test_a_c_module_follows_all_that_it_includes(bench):
+    text = '#include "my parts/start.h"\n' + C.replace('.through = "%s"', ".start = START") % "1"
+    bench.write("own.c", text)
+    for value in (1, 22):
+        bench.write("my parts/start.h", f"#define START {value}")
+        assert bench.open('<c-module name="c" source="own.c"/>')["c.y"] == value
+
+
+def test_each_python_module_has_its_own_helpers_as_they_are_now(bench):
+    text = "import consts\nclass M:\n outputs = {'y': consts.G}\n def step(s, t, h): pass"
+    body = '<python-module name="a" source="a/m.py"/><python-module name="b" source="b/m.py"/>'
+    for values in ((1, 2), (3, 4)):
+        for name, value in zip("ab", values, strict=True):
+            bench.write(f"{name}/m.py", text)
+            bench.write(f"{name}/consts.py", f"G = {value}")
+        rig = bench.open(body)
+        assert (rig["a.y"], rig["b.y"]) == values
+    assert bench.folder / "b/consts.py" in rig.plan.modules["b"].sources

@@ -71,6 +71,56 @@ def test_a_session_with_a_person_and_the_outside_replays_bit_for_bit(bench, seed
     assert (verdict.difference, verdict.rows) == (None, rig.status().cycle + 1)
 
 
+SENSOR = """
+#include "om2rt/module.h"
+static om2rt_status output(om2rt_module_data *d) { return d->outputs[0] += 1, OM2RT_OK; }
+static const om2rt_signal out[] = {{.name = "y"}};
+static const om2rt_module_type type = {1, sizeof type, .flags = OM2RT_MODULE_EXTERNAL,
+                                       .outputs = out, .output_count = 1, .output = output};
+const om2rt_module_type *om2rt_module_entry(void) { return &type; }
+"""
+FINITE = """
+class Finite:
+    outputs = ["y"]
+    def step(self, time, step):
+        self.y += 1
+        return "Done" if self.y == 5 else None
+"""
+
+
+def test_models_start_from_the_outside_and_that_replays_too(bench):
+    bench.write(
+        "Held.mo",
+        "model Held input Real u; output Real y; initial equation y = u; equation der(y) = 0; "
+        "end Held;",
+    )
+    bench.write("sensor.c", SENSOR)
+    bench.write("finite.py", FINITE)
+    with bench.open(
+        """<model name="a" source="Held.mo"/><model name="b" source="Held.mo"/>
+        <c-module name="s" source="sensor.c"/><python-module name="f" source="finite.py"/>
+        <connect from="s.y" to="a.u"/><connect from="f.y" to="b.u"/><recorder file="r.om2rec"/>"""
+    ) as rig:
+        assert rig["a.y"] == 1
+        assert rig.advance(9).phase == "ended"
+        rig.reset()
+        assert (rig["a.y"], rig["b.y"], rig["f.y"]) == (8, 0, 0)
+        rig.advance(2)
+    verdict = replayed(bench.folder / "r.om2rec")
+    assert (verdict.difference, verdict.rows) == (None, 6 + 3)
+
+
+def test_after_a_rewind_a_slow_modules_rows_are_those_of_the_first_time(bench):
+    with bench.open(LAG.replace(">", ' step="100ms">', 1) + '<recorder file="r.om2rec"/>') as rig:
+        rig.advance(15)
+        saved = rig.snapshot()
+        rig.advance(40)
+        rig.rewind(saved)
+        rig.advance(40)
+    values = om2rt.read_recording(bench.folder / "r.om2rec")["a.y"]
+    assert list(values[15:55]) == list(values[55:95])
+
+
 def test_a_long_run_with_the_outside_replays_in_pieces(bench):
     bench.write("dice.py", DICE)
     bench.record(

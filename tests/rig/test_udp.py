@@ -85,6 +85,9 @@ def test_lost_late_and_malformed_packets_are_counted_and_dropped(bench, peer):
     assert state() == [3, 3, 5, 2, 4, False]
     deliver(*((200 + n, n) for n in range(20)))  # as from a sender that has started again
     assert state()[0] == 19
+    deliver((50, 0), (101, 0))
+    deliver((60, 1), (0, 2), (1, 3))  # A counter of zero says so at once.
+    assert state()[0] == 3
 
 
 @pytest.mark.parametrize(("policy", "value"), [("hold", 1), ("start", 7), ("stop", None)])
@@ -180,3 +183,17 @@ def test_two_hosts_in_lockstep_give_the_bits_of_one_with_delayed_wires(bench, cl
         assert result[f"{name}.y"][:-1].tobytes() == alone[f"{name}.y"][:-1].tobytes()
         assert (result["i.received"][-1], result["i.lost"][-1], result["i.late"][-1]) == (299, 0, 0)
         assert "same bits in all 301 rows" in cli("replay", f"{name}.om2rec").out
+
+
+def test_timeouts_are_simulated_time_and_cover_the_first_packet(bench, peer):
+    rig, _ = receiver(bench, peer, 'step="1ms" first-timeout="95ms" on-timeout="stop"')
+    status = rig.advance(50)
+    assert "No good packet has come for 0.095 s" in status.message and 0.07 < status.time < 0.11
+
+
+def test_a_step_takes_the_newest_of_many_packets_or_says_that_it_cannot(bench, peer):
+    rig, deliver = receiver(bench, peer, layout='<field name="x"/>')
+    deliver(*(struct.pack("d", n) for n in range(150)))
+    assert (rig["i.x"], rig.lines()) == (149, [])
+    deliver(*[struct.pack("d", 1)] * 20_000)
+    assert "values are old" in rig.lines()[0]

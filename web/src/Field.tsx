@@ -8,25 +8,28 @@ interface Props {
   onCommit: (text: string) => void;
 }
 
-/** A text field that shows `text` until the user types, and commits on Enter or on leaving it. */
+/** A text field that follows `text` until it has the focus, and commits on Enter or on leaving it. */
 export function Field({ label, text, onCommit, ...rest }: Props) {
-  const [typed, setTyped] = useState<string | null>(null);
+  const [own, setOwn] = useState<{ text: string; isTyped: boolean } | null>(null);
   const commit = () => {
-    if (typed !== null) onCommit(typed);
-    setTyped(null);
+    if (own?.isTyped) onCommit(own.text);
+    setOwn(null);
   };
   return (
     <input
       className="field"
       aria-label={label}
-      value={typed ?? text}
+      value={own?.text ?? text}
       spellCheck={false}
-      onChange={(event) => setTyped(event.target.value)}
-      onFocus={(event) => event.target.select()}
+      onChange={(event) => setOwn({ text: event.target.value, isTyped: true })}
+      onFocus={(event) => {
+        setOwn({ text: event.target.value, isTyped: false });
+        event.target.select();
+      }}
       onBlur={commit}
       onKeyDown={(event) => {
         if (event.key === "Enter") event.currentTarget.blur();
-        if (event.key === "Escape") setTyped(null);
+        if (event.key === "Escape") setOwn({ text, isTyped: false });
       }}
       {...rest}
     />

@@ -8,6 +8,8 @@ const SYMBOLS: Record<string, string> = { degC: "°C", degF: "°F", deg: "°", O
 export function unitText(unit: string): string {
   if (unit === "1") return "";
   return unit
+    .replace("delta_degC", "K")
+    .replace("delta_", "Δ")
     .replace(/[A-Za-z]+/g, (word) => SYMBOLS[word] ?? word)
     .replace(/(?<=[^\d\W])[234]/g, (digit) => SUPERSCRIPTS[digit])
     .replaceAll(".", "·");

@@ -18,17 +18,47 @@ static int64_t deadline_of(const host *h) {
   return h->anchor_time + (int64_t)fmin(since, 4e18);
 }
 
+/* What is left of a wait is stretched or shrunk with the speed. */
+void host_set_speed(host *h, double speed, bool at_tick) {
+  const double left = at_tick || !speed ? 0 : (double)(deadline_of(h) - om2rt_clock()) * h->speed;
+  h->speed = speed;
+  atomic_store(&h->unpaced, h->replays || (!speed && !h->trigger));
+  host_anchor(h);
+  if (left > 0) h->anchor_time += (int64_t)fmin(left / speed, 4e18);
+}
+
 static void sleep_until(int64_t time) {
   const struct timespec until = {time / 1000000000, time % 1000000000};
   while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR) continue;
 }
 
-static bool take_overrun(host *h, int64_t late) {
-  count_up(&h->overruns, 1);
+static bool allows_overruns(const host *h, int64_t more) {
+  return h->overrun != HOST_STOP ||
+         relaxed(&h->overruns) + more - h->overruns_forgiven <= h->overruns_allowed;
+}
+
+bool host_await_step(host *h, host_module *m) {
+  const bool is_paced = !is_unpaced(h) && !h->trigger;
+  const double tick = is_paced ? h->step / h->speed : INFINITY;
+  const double slice = fmin(fmax(tick, 1e-3), 1e-9 * SLICE);
+  for (double waited = slice; !host_collect(m, slice); waited += slice) {
+    if (waited >= tick && !h->overrun_counted) count_up(&h->overruns, h->overrun_counted = true);
+    if (waited >= tick && !allows_overruns(h, (int64_t)(waited / tick) - 1))
+      host_fail(h,
+                "The module %.200s is late with its step to %.9g s, and the clock allows only %lld "
+                "overruns. Give it a longer step, or choose another policy on overrun.",
+                m->data.name, time_of(h), (long long)h->overruns_allowed);
+    else if (waited > 0.1 && atomic_load(&h->quit_wanted))
+      host_stop(h, HOST_ENDED, "");
+    if (phase_of(h) >= HOST_ENDED) return m->due = false;
+  }
+  return true;
+}
+
+static bool take_overrun(host *h, int64_t late, bool is_counted) {
+  count_up(&h->overruns, !is_counted);
   if (h->overrun == HOST_SLIP) host_anchor(h);
-  if (h->overrun != HOST_STOP ||
-      relaxed(&h->overruns) - h->overruns_forgiven <= h->overruns_allowed)
-    return true;
+  if (allows_overruns(h, 0)) return true;
   host_fail(h,
             "The step to %.9g s ended %.0f us after its deadline, and the clock allows only %lld "
             "overruns. Use a longer step or a cheaper solver, or another policy on overrun.",
@@ -37,6 +67,8 @@ static bool take_overrun(host *h, int64_t late) {
 }
 
 bool host_sleep(host *h) {
+  const bool is_counted = h->overrun_counted;
+  h->overrun_counted = false;
   int64_t now = om2rt_clock();
   histogram_add(&h->step_time, now - h->woke);
   h->woke = now;
@@ -45,7 +77,7 @@ bool host_sleep(host *h) {
   int64_t deadline = deadline_of(h);
   if (RARELY(now > deadline)) {
     histogram_add(&h->lateness, now - deadline);
-    return take_overrun(h, now - deadline);
+    return take_overrun(h, now - deadline, is_counted);
   }
   while (RARELY(deadline - now > 2 * SLICE)) {
     sleep_until(now + SLICE);
@@ -57,6 +89,7 @@ bool host_sleep(host *h) {
       return true;
     }
     now = om2rt_clock();
+    deadline = deadline_of(h);
   }
   sleep_until(deadline);
   h->woke = om2rt_clock();
@@ -67,7 +100,7 @@ bool host_sleep(host *h) {
 static void repeat_first_packets(host *h) {
   for (size_t i = 0; i < h->module_count; i++) {
     host_module *m = h->modules[i];
-    if (m->inside.repeat && host_collect(m, true)) m->inside.repeat(m);
+    if (m->inside.repeat && host_collect(m, 1e-9 * SLICE)) m->inside.repeat(m);
   }
 }
 

@@ -4,6 +4,7 @@
 bool host_submit(host *h, host_command *command, double seconds) {
   /* A running host does not wait for this semaphore, so what it has left there is taken out. */
   while (!sem_trywait(&h->posted)) continue;
+  if (command->kind == HOST_QUIT) atomic_store(&h->quit_wanted, true);
   atomic_store(&h->mailbox, command);
   sem_post(&h->posted);
   while (!host_wait_for(&h->answered, seconds)) {
@@ -40,13 +41,6 @@ static void run_for(host *h, host_command *c, bool at_tick) {
   }
   if (!h->budget && at_tick) host_enter(h, HOST_PAUSED);
   h->hurried = !h->budget && !at_tick;
-}
-
-static void set_speed(host *h, double speed, bool at_tick) {
-  h->speed = speed;
-  atomic_store(&h->unpaced, h->replays || (!speed && !h->trigger));
-  host_anchor(h);
-  h->hurried = !at_tick;
 }
 
 static void set_view(host *h, host_tap *view, bool at_tick) {
@@ -113,13 +107,23 @@ static void swap_solver(host *h, host_command *c) {
   if (!is_over(h)) refresh(h);
 }
 
+static bool reset(host *h, host_command *c) {
+  for (size_t i = 0; h->replays && i < c->count; i++)
+    h->values[c->items[i].index] = c->items[i].value;
+  const bool started = host_start_modules(h);
+  for (size_t i = 0; i < c->count; i++) c->items[i].value = h->values[c->items[i].index];
+  for (size_t i = 0; i < h->tap_count; i++) h->taps[i]->filled = false; /* so a change is seen */
+  return started;
+}
+
 /* A reset or a rewind. A rig that was running goes on, and one that was over is paused. */
 static void go_back(host *h, host_command *c) {
   host_flush_view(h);
   if (h->view) h->view->filled = false;
+  c->done = phase_of(h) == HOST_ENDED;
   if (is_over(h)) host_enter(h, HOST_PAUSED);
   h->overruns_forgiven = relaxed(&h->overruns);
-  if (c->kind == HOST_RESET ? host_start_modules(h) : host_restore(h, c->pointer)) refresh(h);
+  if (c->kind == HOST_RESET ? reset(h, c) : host_restore(h, c->pointer)) refresh(h);
   atomic_store(&h->shown_tick, h->tick);
   host_flush_view(h);
   if (phase_of(h) == HOST_FAILED) refuse(c, h->message);
@@ -138,7 +142,7 @@ static void carry_out(host *h, host_command *c, bool at_tick) {
     run_for(h, c, at_tick);
     break;
   case HOST_SPEED:
-    set_speed(h, c->real, at_tick);
+    host_set_speed(h, c->real, at_tick);
     break;
   case HOST_VIEW:
     set_view(h, c->pointer, at_tick);
@@ -150,8 +154,8 @@ static void carry_out(host *h, host_command *c, bool at_tick) {
     h->feed = c->pointer;
     h->feed_rows = c->count;
     break;
-  case HOST_FAIL:
-    host_finish(h, HOST_FAILED, c->message);
+  case HOST_END:
+    host_finish(h, (host_phase)c->number, c->message);
     break;
   case HOST_QUIT:
     host_finish(h, HOST_ENDED, "");
@@ -176,16 +180,15 @@ static void carry_out(host *h, host_command *c, bool at_tick) {
   }
 }
 
-/* On the clock, a command waits for a later tick rather than make this one wait for a worker. */
-static bool has_its_modules(host *h, const host_command *c) {
-  const bool waits = phase_of(h) != HOST_RUNNING || is_unpaced(h) || h->trigger;
-  bool all = true;
-  if (c->kind >= HOST_RESET)
-    for (size_t i = 0; i < h->module_count; i++) all &= host_collect(h->modules[i], waits);
-  else if (c->kind >= HOST_READ)
-    for (size_t i = 0; i < c->count; i++)
-      if (c->items[i].module) all &= host_collect(c->items[i].module, waits);
-  return all;
+/* Returns a module that the command needs, and whose step is still under way. */
+static host_module *busy_module(host *h, const host_command *c) {
+  const bool needs_all = c->kind >= HOST_RESET;
+  const size_t count = needs_all ? h->module_count : c->kind >= HOST_READ ? c->count : 0;
+  for (size_t i = 0; i < count; i++) {
+    host_module *m = needs_all ? h->modules[i] : c->items[i].module;
+    if (m && !host_collect(m, 0)) return m;
+  }
+  return NULL;
 }
 
 void host_serve(host *h, bool at_tick) {
@@ -194,8 +197,11 @@ void host_serve(host *h, bool at_tick) {
   /* The last row of a run needs a whole tick. */
   const bool needs_tick = c->kind >= HOST_QUIT;
   if (!at_tick && c->kind == HOST_QUIT) h->hurried = true;
-  if ((needs_tick && !at_tick) || !has_its_modules(h, c)) {
+  host_module *busy = busy_module(h, c);
+  if ((needs_tick && !at_tick) || busy) {
+    /* It waits for a later tick, rather than make this one wait for a worker. */
     atomic_store(&h->mailbox, c);
+    if (busy && phase_of(h) != HOST_RUNNING) host_collect(busy, 0.05);
     return;
   }
   carry_out(h, c, at_tick);

@@ -62,21 +62,16 @@ static inline bool run(host *h, const host_program *program, bool with_outside) 
 }
 
 /* In a replay, the recorded outputs of the external modules. */
-static void take_feed(host *h) {
+void host_take_feed(host *h, int64_t cycle) {
   const size_t width = 1 + h->external_count;
-  for (; h->feed_rows && h->feed[0] <= (double)h->cycle; h->feed += width, h->feed_rows--)
+  for (; h->feed_rows && h->feed[0] <= (double)cycle; h->feed += width, h->feed_rows--)
     memcpy(h->values + h->snapshot_count, h->feed + 1, h->external_count * sizeof *h->feed);
 }
 
-static void record_outside(host *h) {
-  for (size_t i = 0; i < h->tap_count; i++)
-    if (h->taps[i]->kind == HOST_CHANGES) host_record_changes(h, h->taps[i]);
-}
-
 bool host_exchange(host *h, bool with_outside) {
-  if (RARELY(h->feed_rows) && with_outside) take_feed(h);
+  if (RARELY(h->feed_rows) && with_outside) host_take_feed(h, h->cycle);
   const bool succeeded = run(h, &h->exchanging, with_outside);
-  if (with_outside && h->external_count) record_outside(h);
+  if (with_outside && h->external_count) host_record_outside(h, h->cycle);
   return succeeded;
 }
 
@@ -92,14 +87,14 @@ bool host_start_modules(host *h) {
     m->data.message[0] = '\0';
     if (m->slopes) memset(m->slopes, 0, m->type.input_count * sizeof *m->slopes);
   }
-  return run(h, &h->starting, false);
+  return run(h, &h->starting, true);
 }
 
 bool host_mark_due(host *h) {
   for (size_t i = 0; i < h->module_count; i++) {
     host_module *m = h->modules[i];
     if (!(m->due = m->next == h->tick)) continue;
-    if (m->busy) host_collect(m, true);
+    if (m->busy && !host_await_step(h, m)) return false;
     if (RARELY(m->status != OM2RT_OK) && !host_take_status(h, m, m->status)) return false;
   }
   return true;

@@ -122,7 +122,11 @@ static bool start_threads(host *h) {
 bool host_open(host *h) {
   atomic_store(&h->unpaced, h->replays || (!h->speed && !h->trigger));
   if (!prepare_wires(h)) return refuse(h, "There is not enough memory for the rig.");
-  if (!open_modules(h) || !host_start_modules(h) || !host_exchange(h, !h->trigger)) return false;
+  /* What the outside gives for the first start is recorded as cycle -1. */
+  host_take_feed(h, -1);
+  if (!open_modules(h) || !host_start_modules(h)) return false;
+  host_record_outside(h, -1);
+  if (!host_exchange(h, !h->trigger)) return false;
   host_arrive(h);
   if (start_threads(h)) return true;
   host_fail(h, "The system refuses another thread. Close some programs, or use fewer threads.");

@@ -69,7 +69,10 @@ struct host_module {
   double *slopes;           /* NULL, or for each input its change in a tick, and then scratch */
   host_worker *worker;      /* or NULL */
 
+  bool is_remote; /* another thread computes it, so its `stop` may take long */
+
   bool opened, due;
+  int turn;            /* in which it is stopped */
   bool busy;           /* on its worker, or done there and not yet collected */
   int64_t tick;        /* at which its next step begins, or the one under way began */
   int64_t next;        /* the tick at which it is due */
@@ -145,14 +148,14 @@ typedef enum host_command_kind {
   HOST_VIEW,  /* `pointer` is the new envelope, or NULL */
   HOST_TRAP,  /* sets trap `number` from the trap at `pointer` */
   HOST_FEED,  /* `pointer` has `count` rows of HOST_CHANGES, which stand in for external modules */
-  HOST_FAIL,  /* with `message` */
+  HOST_END,   /* in the phase `number`, with `message` */
   HOST_QUIT,
   /* These wait for a tick, and for the modules that they touch. */
   HOST_READ,
   HOST_WRITE,
-  HOST_SWAP, /* the module of the first item goes on under the instance at `pointer` */
-  HOST_RESET,
-  HOST_SAVE, /* into `count` bytes at `pointer` */
+  HOST_SWAP,  /* the module of the first item goes on under the instance at `pointer` */
+  HOST_RESET, /* the items get the outside's outputs at the start, or in a replay give them */
+  HOST_SAVE,  /* into `count` bytes at `pointer` */
   HOST_RESTORE
 } host_command_kind;
 
@@ -166,7 +169,7 @@ typedef struct host_command {
 
   int64_t cycle; /* at which it was carried out */
   double time;
-  size_t done; /* items that were written, or the size of a snapshot */
+  size_t done; /* items written, a snapshot's size, or whether going back found the run ended */
   bool refused;
   char message[HOST_MESSAGE_SIZE];
 } host_command;
@@ -203,7 +206,8 @@ struct host {
   int64_t anchor_time, anchor_cycle, woke;
   int64_t overruns_forgiven;
   bool triggered, ending, quitting, recalls;
-  bool hurried; /* a command has cut short the wait for a distant tick */
+  bool overrun_counted; /* while this tick was waiting for a worker */
+  bool hurried;         /* a command has cut short the wait for a distant tick */
   host_tap *view;
   host_trap traps[HOST_TRAPS];
   size_t traps_armed;
@@ -218,7 +222,7 @@ struct host {
   _Atomic(host_command *) mailbox;
   sem_t posted, answered;
   _Atomic bool abandoned; /* nobody drains the taps or serves a Python module any more */
-  _Atomic bool unpaced;
+  _Atomic bool unpaced, quit_wanted;
   _Atomic host_phase phase;
   _Atomic int64_t shown_tick, shown_cycle, overruns, missed_triggers;
   char message[HOST_MESSAGE_SIZE]; /* why it has ended or failed; set before the phase */
@@ -239,6 +243,8 @@ bool host_open(host *h);
 /* Has a command carried out, from one thread at a time. Returns false if the host has not taken it
  * within the time, and never will. */
 bool host_submit(host *h, host_command *command, double seconds);
+/* After HOST_QUIT: whether a worker is still in a step, so that nothing can be freed. */
+bool host_is_stuck(host *h);
 /* Follows HOST_QUIT, if the host was opened. */
 void host_destroy(host *h);
 

@@ -18,11 +18,13 @@ bool host_take_status(host *h, host_module *m, om2rt_status status) __attribute_
 void host_enter(host *h, host_phase phase);
 void host_arrive(host *h);
 void host_finish(host *h, host_phase phase, const char *message);
+void host_stop(host *h, host_phase phase, const char *message); /* without a last row */
 
 /* exchange.c. The first three return false if the run has failed. */
 bool host_start_modules(host *h);
 bool host_exchange(host *h, bool with_outside);
 bool host_mark_due(host *h);
+void host_take_feed(host *h, int64_t cycle);
 void host_step_modules(host *h);
 void host_step_module(host_module *m);
 
@@ -31,17 +33,19 @@ bool host_start_thread(pthread_t *thread, void *(*body)(void *), void *argument)
 void host_enter_thread(_Atomic int64_t *id, const char *name);
 void *host_work(void *worker);
 void host_dispatch(host_worker *worker, host_module *m);
-bool host_collect(host_module *m, bool waits);
+bool host_collect(host_module *m, double seconds);
 
-/* clock.c. The last two return false if the tick has not come. */
+/* clock.c. The last three return false if the tick has not come. */
 void host_anchor(host *h);
+void host_set_speed(host *h, double speed, bool at_tick);
+bool host_await_step(host *h, host_module *m);
 bool host_sleep(host *h);
 bool host_await_trigger(host *h);
 
 /* taps.c */
 void host_observe(host *h, bool all);
 void host_record(host *h, bool is_last);
-void host_record_changes(host *h, host_tap *tap);
+void host_record_outside(host *h, int64_t cycle);
 void host_flush_view(host *h);
 bool host_read(host *h, host_item *item);
 

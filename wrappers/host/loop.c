@@ -8,28 +8,47 @@ void host_enter(host *h, host_phase phase) {
   atomic_store_explicit(&h->phase, phase, memory_order_release);
 }
 
-static void stop_module(host *h, host_module *m) {
-  host_collect(m, true);
+static const double LAST_STEP = 3; /* seconds that the end of a run waits for a worker */
+
+static bool stop_module(host *h, host_module *m) {
+  if (!host_collect(m, LAST_STEP)) return false;
   for (size_t i = 0; i < h->safe_count; i++)
     if (h->safe[i].module == m) m->inputs[h->safe[i].index] = h->safe[i].value;
   m->data.time = time_of(h);
-  if (!m->opened || !m->type.stop) return;
   atomic_store(&m->inside_call, true);
-  m->type.stop(&m->data);
+  if (m->opened && m->type.stop) m->type.stop(&m->data);
   atomic_store(&m->inside_call, false);
+  return true;
 }
 
-/* The outside gets its safe values first, without waiting for a slow module's step. */
-void host_finish(host *h, host_phase phase, const char *message) {
+/* The outside gets its safe values first, and of that, what cannot keep the rest waiting. */
+static int turn_to_stop(host_module *m) {
+  return !is_external(m) ? 3 : m->is_remote ? 2 : !host_collect(m, 0);
+}
+
+void host_stop(host *h, host_phase phase, const char *message) {
   if (phase_of(h) >= HOST_ENDED) return;
-  if (phase == HOST_ENDED) host_record(h, true);
-  for (int external = 1; external >= 0; external--)
-    for (size_t i = h->module_count; i--;)
-      if (is_external(h->modules[i]) == external) stop_module(h, h->modules[i]);
   snprintf(h->message, sizeof h->message, "%s", message);
+  for (size_t i = 0; i < h->module_count; i++) h->modules[i]->turn = turn_to_stop(h->modules[i]);
+  for (int turn = 0; turn < 4; turn++) {
+    for (size_t i = h->module_count; i--;) {
+      host_module *m = h->modules[i];
+      if (m->turn != turn || stop_module(h, m) || phase == HOST_FAILED) continue;
+      snprintf(
+          h->message, sizeof h->message,
+          "The module %.200s does not return from its step. The others were stopped at %.9g s.",
+          m->data.name, time_of(h));
+      phase = HOST_FAILED;
+    }
+  }
   h->budget = 0;
   atomic_store(&h->shown_tick, h->tick);
   host_enter(h, phase);
+}
+
+void host_finish(host *h, host_phase phase, const char *message) {
+  if (phase == HOST_ENDED && phase_of(h) < HOST_ENDED) host_record(h, true);
+  host_stop(h, phase, message);
 }
 
 void host_fail(host *h, const char *format, ...) {
@@ -85,10 +104,6 @@ static void tick_on_own_clock(host *h) {
  * are then served as it waits. */
 static void tick_on_trigger(host *h) {
   if (!host_await_trigger(h) || !host_exchange(h, true)) return;
-  if (h->ending) {
-    host_arrive(h);
-    return;
-  }
   step(h);
   if (!host_mark_due(h) || !host_exchange(h, false)) return;
   histogram_add(&h->step_time, om2rt_clock() - h->woke);

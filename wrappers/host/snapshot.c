@@ -14,9 +14,15 @@ static size_t size_of(host_module *m) {
   return m->inside.snapshot_size ? m->inside.snapshot_size(m) : m->type.state_size;
 }
 
+/* A recorder holds the variables of a module that is between its ticks. */
+static size_t held_size(const host_tap *tap) {
+  return tap->kind == HOST_ROWS && tap->samples_always ? tap->count * sizeof *tap->columns : 0;
+}
+
 size_t host_snapshot_size(host *h) {
   size_t size = sizeof h->tick + h->snapshot_count * sizeof *h->values;
   for (size_t i = 0; i < h->module_count; i++) size += sizeof(module_head) + size_of(h->modules[i]);
+  for (size_t i = 0; i < h->tap_count; i++) size += held_size(h->taps[i]);
   return size;
 }
 
@@ -32,6 +38,8 @@ static const char *take(const char *from, void *to, size_t size) {
 void host_save(host *h, char *to) {
   to = put(to, &h->tick, sizeof h->tick);
   to = put(to, h->values, h->snapshot_count * sizeof *h->values);
+  for (size_t i = 0; i < h->tap_count; i++)
+    to = put(to, h->taps[i]->columns, held_size(h->taps[i]));
   for (size_t i = 0; i < h->module_count; i++) {
     host_module *m = h->modules[i];
     module_head head = {m->next, m->status, size_of(m), ""};
@@ -48,6 +56,8 @@ void host_save(host *h, char *to) {
 bool host_restore(host *h, const char *from) {
   from = take(from, &h->tick, sizeof h->tick);
   from = take(from, h->values, h->snapshot_count * sizeof *h->values);
+  for (size_t i = 0; i < h->tap_count; i++)
+    from = take(from, h->taps[i]->columns, held_size(h->taps[i]));
   h->ending = false;
   for (size_t i = 0; i < h->module_count; i++) {
     host_module *m = h->modules[i];

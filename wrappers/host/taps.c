@@ -47,7 +47,7 @@ bool host_read(host *h, host_item *item) {
 /* A module that is not due has gone ahead of the rig's time, so its last value stands. */
 static void sample(host *h, host_item *item, bool all) {
   host_module *m = item->module;
-  if (!m || m->due || (all && host_collect(m, false) && m->status == OM2RT_OK)) host_read(h, item);
+  if (!m || m->due || (all && host_collect(m, 0) && m->status == OM2RT_OK)) host_read(h, item);
 }
 
 /* Off the clock the host waits for the reader. On it, the row is lost. */
@@ -67,14 +67,19 @@ static void put_row(host *h, host_tap *tap, double first) {
   tap->filled = true;
 }
 
-void host_record_changes(host *h, host_tap *tap) {
+static void record_changes(host *h, host_tap *tap, int64_t cycle) {
   bool changed = !tap->filled;
   for (size_t i = 0; i < tap->count; i++) {
     host_item *column = &tap->columns[i];
     changed |= memcmp(&column->value, &h->values[column->index], sizeof column->value) != 0;
     column->value = h->values[column->index];
   }
-  if (changed) put_row(h, tap, (double)h->cycle);
+  if (changed) put_row(h, tap, (double)cycle);
+}
+
+void host_record_outside(host *h, int64_t cycle) {
+  for (size_t i = 0; i < h->tap_count; i++)
+    if (h->taps[i]->kind == HOST_CHANGES) record_changes(h, h->taps[i], cycle);
 }
 
 /* If the reader is behind, the envelope goes on growing, so that no peak is lost. */

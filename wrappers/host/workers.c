@@ -44,10 +44,10 @@ bool host_wait_for(sem_t *semaphore, double seconds) {
   }
 }
 
-static void await(const host *h, sem_t *semaphore) {
-  for (int spins = is_unpaced(h) ? SPINS : 0; spins; spins--)
-    if (!sem_trywait(semaphore)) return;
-  while (sem_wait(semaphore) && errno == EINTR) continue;
+static bool spin_for(const host *h, sem_t *semaphore) {
+  for (int spins = is_unpaced(h) ? SPINS : 1; spins; spins--)
+    if (!sem_trywait(semaphore)) return true;
+  return false;
 }
 
 void *host_work(void *argument) {
@@ -55,7 +55,8 @@ void *host_work(void *argument) {
   host_enter_thread(&worker->id, "om2rt worker");
   for (;;) {
     host_module *m;
-    await(worker->host, &worker->jobs);
+    if (!spin_for(worker->host, &worker->jobs))
+      while (sem_wait(&worker->jobs) && errno == EINTR) continue;
     ring_take(&worker->queue, &m, 1);
     if (!m) return NULL;
     host_step_module(m);
@@ -71,12 +72,15 @@ void host_dispatch(host_worker *worker, host_module *m) {
 }
 
 /* Tells whether the module is now the host thread's to use. */
-bool host_collect(host_module *m, bool waits) {
-  if (!m->busy) return true;
-  if (waits)
-    await(m->host, &m->done);
-  else if (sem_trywait(&m->done))
-    return false;
-  m->busy = false;
-  return true;
+bool host_collect(host_module *m, double seconds) {
+  if (m->busy)
+    m->busy = seconds ? !spin_for(m->host, &m->done) && !host_wait_for(&m->done, seconds)
+                      : sem_trywait(&m->done) != 0;
+  return !m->busy;
+}
+
+bool host_is_stuck(host *h) {
+  for (size_t i = 0; i < h->module_count; i++)
+    if (!host_collect(h->modules[i], 0)) return true;
+  return false;
 }

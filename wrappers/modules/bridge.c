@@ -28,6 +28,9 @@ static void ask(host_module *m, bool stops) {
 
 static om2rt_status start(om2rt_module_data *d) {
   bridge *b = d->handle;
+  const host_module *m = module_of(d);
+  const double *initial = m->host->initial + (d->outputs - m->host->values);
+  memcpy(d->outputs, initial, m->type.output_count * sizeof *d->outputs);
   b->restart_due = true;
   b->unread = false;
   b->owed = 0;
@@ -67,7 +70,7 @@ static void stop(om2rt_module_data *d) {
   bridge *b = d->handle;
   if (collect(module_of(d), LAST_WORD)) {
     ask(module_of(d), true);
-    collect(module_of(d), LAST_WORD);
+    if (collect(module_of(d), LAST_WORD) && b->status == OM2RT_FAILED) d->log(d, b->message);
   }
   b->unread = false;
 }

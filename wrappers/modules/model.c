@@ -78,7 +78,8 @@ static om2rt_status output(om2rt_module_data *d) {
 
 static om2rt_status step(om2rt_module_data *d) {
   const model_module *model = d->handle;
-  return conclude(d, om2rt_instance_step(model->sim));
+  const bool has_ended = om2rt_instance_termination(model->sim);
+  return conclude(d, has_ended ? OM2RT_TERMINATED : om2rt_instance_step(model->sim));
 }
 
 static om2rt_status read_variable(host_module *m, size_t index, double *value) {

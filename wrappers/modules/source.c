@@ -8,18 +8,18 @@ enum { AMPLITUDE, OFFSET, BEGIN, DURATION, FREQUENCY, LAST_FREQUENCY, PHASE, DUT
 
 static const double TURN = 6.283185307179586;
 
-/* The periods up to the latest change of the frequency, so that tuning it makes no jump. */
+/* What keeps the phase from jumping when a frequency is tuned. */
 typedef struct phase {
-  double periods, since, frequency;
+  double shift, frequency, sweep;
+  bool has_begun;
 } phase;
 
-static double periods_after(phase *state, double frequency, double elapsed) {
-  if (frequency != state->frequency) {
-    state->periods += state->frequency * (elapsed - state->since);
-    state->since = elapsed;
-    state->frequency = frequency;
-  }
-  return state->periods + frequency * (elapsed - state->since);
+/* `sweep` is the change of the frequency in a second. */
+static double periods_after(phase *state, double frequency, double sweep, double elapsed) {
+  if (state->has_begun)
+    state->shift += (state->frequency - frequency + (state->sweep - sweep) * elapsed / 2) * elapsed;
+  *state = (phase){state->shift, frequency, sweep, true};
+  return state->shift + (frequency + sweep * elapsed / 2) * elapsed;
 }
 
 /* SplitMix64 of Steele, Lea and Flood (2014), as a number in (0, 1]. */
@@ -45,9 +45,9 @@ static double shape_at(om2rt_module_data *d, int shape, double elapsed, double s
   if (shape == STEP) return 1;
   if (shape == NOISE) return gaussian(p[SEED], elapsed / d->step);
 
-  double periods = p[PHASE] / TURN + periods_after(d->state, p[FREQUENCY], elapsed);
-  if (shape == CHIRP && p[DURATION] > 0)
-    periods += (p[LAST_FREQUENCY] - p[FREQUENCY]) * elapsed * elapsed / (2 * p[DURATION]);
+  const bool sweeps = shape == CHIRP && p[DURATION] > 0;
+  const double sweep = sweeps ? (p[LAST_FREQUENCY] - p[FREQUENCY]) / p[DURATION] : 0;
+  double periods = p[PHASE] / TURN + periods_after(d->state, p[FREQUENCY], sweep, elapsed);
   if (shape == SQUARE) periods += slack * p[FREQUENCY];
   if (shape == TRIANGLE) periods += 0.25;
   const double share = periods - floor(periods);

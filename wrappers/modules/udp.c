@@ -3,6 +3,7 @@
 #include "modules.h"
 
 #include <errno.h>
+#include <linux/sock_diag.h>
 #include <netdb.h>
 #include <poll.h>
 #include <stdio.h>
@@ -12,13 +13,13 @@
 #include "../instance/system.h"
 #include "packet.h"
 
-enum { HOLD, FALL_BACK, STOP };                     /* on a timeout */
-enum { RECEIVED, LOST, LATE, MALFORMED, COUNTS };   /* the outputs after the fields; then `stale` */
-enum { MOST_IN_A_STEP = 64, RESTARTED_AFTER = 16 }; /* packets; and late ones in a row */
+enum { HOLD, FALL_BACK, STOP };                   /* on a timeout */
+enum { RECEIVED, LOST, LATE, MALFORMED, COUNTS }; /* the outputs after the fields; then `stale` */
+enum { MOST_IN_A_STEP = 4096, RESTARTED_AFTER = 16 }; /* packets; and late ones in a row */
 
 typedef struct udp_setup {
   double port, big_endian, size, counter_at, counter_size;
-  double timeout, on_timeout, is_clock, field_count;
+  double timeout, first_timeout, on_timeout, is_clock, field_count;
   packet_field fields[];
 } udp_setup;
 
@@ -30,7 +31,7 @@ typedef struct udp {
   uint64_t counts[COUNTS];
   unsigned late_in_a_row;
   int64_t idle_steps;
-  bool fresh;
+  bool fresh, has_overflowed;
   unsigned char *latest; /* the latest good packet, behind `packet` */
   unsigned char packet[];
 } udp;
@@ -74,6 +75,7 @@ static om2rt_status open_socket(om2rt_module_data *d) {
 static om2rt_status open_in(om2rt_module_data *d) {
   if (open_socket(d) != OM2RT_OK) return OM2RT_FAILED;
   const udp *u = d->handle;
+  setsockopt(u->socket, SOL_SOCKET, SO_RCVBUF, &(int){1 << 20}, sizeof(int));
   if (!bind(u->socket, (const struct sockaddr *)&u->address, u->address_size)) return OM2RT_OK;
   host_refuse(d, "Cannot listen on port %d of %.100s: %s. Choose another port or address.",
               (int)setup_of(d)->port, d->texts[0], strerror(errno));
@@ -91,7 +93,7 @@ static bool is_in_order(udp *u, const udp_setup *s) {
   if (u->counts[RECEIVED] == 1 && !counter && !ahead) return false; /* a repeated first packet */
   if (u->counts[RECEIVED] && ahead && ahead <= mask / 2) {
     u->counts[LOST] += ahead - 1;
-  } else if (u->counts[RECEIVED] && (!ahead || ++u->late_in_a_row < RESTARTED_AFTER)) {
+  } else if (u->counts[RECEIVED] && (!ahead || (counter && ++u->late_in_a_row < RESTARTED_AFTER))) {
     u->counts[LATE]++;
     return false;
   }
@@ -129,14 +131,31 @@ static om2rt_status wait_for_packet(om2rt_module_data *d, double seconds) {
   return u->fresh ? OM2RT_OK : OM2RT_RETRY;
 }
 
+/* A full socket drops the newest packets, so what it then holds is old. */
+static void take_waiting_packets(om2rt_module_data *d) {
+  udp *u = d->handle;
+  int count = 0;
+  while (count < MOST_IN_A_STEP && receive(u, setup_of(d))) count++;
+  uint32_t memory[SK_MEMINFO_VARS] = {0};
+  if (count < 2 || u->has_overflowed ||
+      getsockopt(u->socket, SOL_SOCKET, SO_MEMINFO, memory, &(socklen_t){sizeof memory}))
+    return;
+  if ((u->has_overflowed = memory[SK_MEMINFO_DROPS]))
+    d->log(d,
+           "More packets have come between two steps than the system keeps, so this step's values "
+           "are old. Unless the rig was paused, give the module a shorter step.");
+}
+
 static om2rt_status output_in(om2rt_module_data *d) {
   const udp_setup *s = setup_of(d);
   udp *u = d->handle;
-  for (int i = 0; !s->is_clock && i < MOST_IN_A_STEP && receive(u, s); i++) continue;
+  if (!s->is_clock) take_waiting_packets(d);
   u->idle_steps = u->fresh ? 0 : u->idle_steps + 1;
   u->fresh = false;
 
-  const bool timed_out = u->counts[RECEIVED] && (double)u->idle_steps * d->step > s->timeout;
+  const double timeout = u->counts[RECEIVED] ? s->timeout : s->first_timeout;
+  const double silence = (double)(u->idle_steps * module_of(d)->substeps) * d->step;
+  const bool timed_out = silence > timeout;
   const bool has_values = u->counts[RECEIVED] && !(timed_out && s->on_timeout == FALL_BACK);
   double *out = d->outputs;
   for (const packet_field *f = s->fields; f < s->fields + (size_t)s->field_count; f++)
@@ -146,7 +165,7 @@ static om2rt_status output_in(om2rt_module_data *d) {
   if (!timed_out || s->on_timeout != STOP) return OM2RT_OK;
   u->idle_steps = 0;
   return host_refuse(d, "No good packet has come for %g s. Check the sender, or raise the timeout.",
-                     s->timeout);
+                     timeout);
 }
 
 const om2rt_module_type udp_in_type = {.version = OM2RT_MODULE_VERSION,

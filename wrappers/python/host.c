@@ -147,7 +147,7 @@ static PyObject *host_close(PyObject *object, PyObject *unused) {
   (void)unused;
   HostObject *self = (HostObject *)object;
   /* A thread that has not quit is stuck in a module, and all that it may touch has to stay. */
-  if (self->is_open) {
+  if (self->is_open || (self->host && host_is_stuck(self->host))) {
     Py_INCREF(self->owned);
   } else if (self->host) {
     host *h = self->host;

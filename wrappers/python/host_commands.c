@@ -2,7 +2,8 @@
 #include "host.h"
 
 static PyObject *outcome_of(const host_command *c) {
-  PyObject *values = PyList_New(c->kind == HOST_READ ? (Py_ssize_t)c->count : 0);
+  PyObject *values =
+      PyList_New(c->kind == HOST_READ || c->kind == HOST_RESET ? (Py_ssize_t)c->count : 0);
   for (Py_ssize_t i = 0; values && i < PyList_GET_SIZE(values); i++) {
     PyObject *value = PyFloat_FromDouble(c->items[i].value);
     if (value)
@@ -31,7 +32,7 @@ static bool attach(HostObject *self, host_command *c, PyObject *subject, host_tr
     trap->pauses = pauses;
     return true;
   }
-  case HOST_FAIL:
+  case HOST_END:
     if (!PyBytes_Check(subject)) break;
     snprintf(c->message, sizeof c->message, "%s", PyBytes_AS_STRING(subject));
     return true;

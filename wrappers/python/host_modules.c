@@ -51,8 +51,8 @@ PyObject *describe_library(PyObject *unused, PyObject *path) {
   PyObject *library = name ? load_type(name, &t) : NULL;
   if (!library) return NULL;
   PyObject *described = Py_BuildValue(
-      "(NNiiNNN)", text_or_empty(t->name), text_or_empty(t->description),
-      (t->flags & OM2RT_MODULE_EXTERNAL) != 0, t->wait != NULL,
+      "(NNiiiNNN)", text_or_empty(t->name), text_or_empty(t->description),
+      (t->flags & OM2RT_MODULE_EXTERNAL) != 0, t->wait != NULL, t->stop != NULL,
       describe_signals(t->inputs, t->input_count), describe_signals(t->outputs, t->output_count),
       describe_signals(t->parameters, t->parameter_count));
   Py_DECREF(library);
@@ -122,6 +122,7 @@ PyObject *host_add(PyObject *object, PyObject *arguments) {
   m->worker = worker >= 0 ? &h->workers[worker] : NULL;
   if (type == &model_type) m->inside = model_inside;
   if (type == &udp_out_type) m->inside = udp_out_inside;
+  m->is_remote = type == &bridge_type;
   if (type == &bridge_type && !make_bridge(self, m)) return NULL;
   Py_RETURN_NONE;
 }

@@ -3,7 +3,7 @@
  * A library exports one symbol, om2rt_module_entry, which returns its constant om2rt_module_type.
  * A config may use a type many times, so all that changes belongs in om2rt_module_data.
  *
- *   open  start  output step  output step  ...  output  stop  close
+ *   open  start output  output step  output step  ...  output  stop  close
  *
  * A reset calls `start` again, with or without a `stop` before it. A rewind copies an earlier
  * `state` back, and may also follow a `stop`. No two calls for one module overlap, but they come
@@ -52,9 +52,9 @@ typedef struct om2rt_module_data {
 } om2rt_module_data;
 
 enum {
-  /* It talks to the world outside the rig. `output` is then called once for each step and should
-   * read, while `step` should write. Its outputs are recorded, and a replay feeds them back without
-   * opening the module. A rewind leaves it as it is. */
+  /* It talks to the world outside the rig. `output` should read, and `step` should write. `output`
+   * is then called only once for each step, and once more after `start`. Its outputs are recorded,
+   * and a replay feeds them back without opening the module. A rewind leaves it as it is. */
   OM2RT_MODULE_EXTERNAL = 1
 };
 
