@@ -73,6 +73,7 @@ def test_a_slider_moves_and_the_plot_responds(page, serve):
     with om2rt.connect(server.url) as rig:
         rig.advance(5)
         shows(page, "Time", "5.000")
+        shows(page, "Lag.y", "0")
         assert np.ptp(curve(page, "Lag.y")) < 0.02
 
         box = labelled(page, "u").bounding_box()
