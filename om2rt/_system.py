@@ -51,9 +51,25 @@ def is_root() -> bool:
     return 0 in (os.getuid(), os.geteuid())
 
 
+def cores() -> list[int]:
+    """Return the cores that this process may use."""
+    return sorted(os.sched_getaffinity(0))
+
+
 def core_count() -> int:
     """Return the number of cores that this process may use."""
-    return len(os.sched_getaffinity(0))
+    return len(cores())
+
+
+def pin(thread: int, core: int) -> None:
+    """Keep a thread on one core, or raise OSError."""
+    os.sched_setaffinity(thread, {core})
+
+
+def prioritise(thread: int, priority: int) -> None:
+    """Give a thread a real-time priority, or with zero an ordinary one, or raise OSError."""
+    policy = os.SCHED_FIFO if priority else os.SCHED_OTHER
+    os.sched_setscheduler(thread, policy, os.sched_param(priority))
 
 
 @functools.cache
@@ -101,6 +117,15 @@ def locked_folder(folder: Path) -> Iterator[None]:
             stack.callback(os.close, descriptor)
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
+
+
+def lock_file(descriptor: int) -> bool:
+    """Lock a file until it is closed. Return False if someone else has it locked."""
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:  # Some file systems have no locks.
+        return not isinstance(error, BlockingIOError)
+    return True
 
 
 def exchange(first: Path, second: Path) -> bool:

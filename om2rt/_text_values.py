@@ -14,7 +14,7 @@ DEEPEST = 16  # dimensions of an array
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _TOKEN = re.compile(rf"{_STRING}|[][{{}},;]|[^][{{}},;\s][^][{{}},;]*", re.DOTALL)
 _NUMBER = re.compile(r"([-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)\s*(.*)")
-_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 _ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
 
@@ -70,9 +70,9 @@ def parse_scalar(name: str, text: str, variable: Variable) -> Scalar:
     if kind == "String":
         return as_modifier(text)
     if kind == "Boolean":
-        if word.lower() not in _TRUTHS:
+        if word.lower() not in TRUTHS:
             raise Error(f"{name} is a Boolean, so it takes true or false, not {word!r:.80}.")
-        return _TRUTHS[word.lower()]
+        return TRUTHS[word.lower()]
 
     match = _NUMBER.fullmatch(word)
     number, unit = (float(match[1]), match[2]) if match else (math.nan, "")
@@ -110,7 +110,7 @@ def as_modifier(text: str) -> str:
 def is_literal(text: str) -> bool:
     """Tell whether a value has only plain numbers, true and false."""
     words = re.split(r"[][{},;]", text.strip())
-    numbers = (_NUMBER.fullmatch(w.strip()) for w in words if w.strip() not in ("", *_TRUTHS))
+    numbers = (_NUMBER.fullmatch(w.strip()) for w in words if w.strip() not in ("", *TRUTHS))
     return all(number and not number[2] for number in numbers)
 
 

@@ -97,7 +97,8 @@ def files_behind(module: Path) -> list[Path]:
     """Return the files that the model of a module in the cache uses."""
     inputs = Inputs(**json.loads(module.with_suffix(".json").read_text())["inputs"])
     present = (path for path, (_, content) in inputs.files.items() if content)
-    return [Path(path) for path in present if path not in inputs.unreached]
+    unreached = set(inputs.unreached)
+    return [Path(path) for path in present if path not in unreached]
 
 
 def _write(path: Path, text: str) -> None:

@@ -40,6 +40,12 @@ class BuildError(Error):
         super().__init__(f"Cannot compile {what}:\n{self.output}\n`om2rt doctor` checks the tools.")
 
 
+def check_value(value: str | Path) -> None:
+    """Refuse a path or a word that CMake would split or expand."""
+    if re.search(r'[;"\\\n]|\$<', str(value)):
+        raise Error(f'CMake cannot use {value}, which has one of ; " \\ $< in it. Rename it.')
+
+
 def _configure(source_dir: Path, build_dir: Path, definitions: Mapping[str, object]) -> list[str]:
     generator, program = tools.find_generator()
     values = {

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from om2rt import _system
+from om2rt._build import make_rules
 from om2rt._build.inputs import Inputs
 from om2rt._errors import Error
 from om2rt._toolchain import settings
@@ -88,9 +89,7 @@ def _add_included_files(generated: Path, folders: list[Path], inputs: Inputs) ->
     command = [*find_compiler(), *settings.words("cflags"), "-M", "-MG", "-MF", "included"]
     _system.run([*command, *(f"-I{f}" for f in folders), "-x", "c", header.name], folder=generated)
     if (generated / "included").exists():  # if not, compiling will tell why
-        rule = os.fsdecode((generated / "included").read_bytes()).replace("\\\n", " ")
-        words = re.findall(r"(?:\\ |\S)+", rule)
-        paths = (re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words)
+        paths = make_rules.names_in(os.fsdecode((generated / "included").read_bytes()))
         inputs.add_files(path for path in paths if os.path.isabs(path))
     return True
 

@@ -22,8 +22,7 @@ Sections = Mapping[str, Sequence[str | Path]]
 
 
 def _quote(value: str | Path) -> str:
-    if re.search(r'[;"\\\n]|\$<', str(value)):
-        raise Error(f'CMake cannot use {value}, which has one of ; " \\ $< in it. Rename it.')
+    cmake.check_value(value)
     return '"' + str(value).replace("$", "\\$") + '"'
 
 

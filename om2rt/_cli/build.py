@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import argparse
 import os
-import re
 import shlex
 from pathlib import Path
 from typing import Any
 
 from om2rt import _description
+from om2rt._build import make_rules
 from om2rt._build.builder import build_module
 from om2rt._build.options import passes
 from om2rt._cli.arguments import Parser, UsageError, add_model, add_set, time_type
@@ -77,17 +77,13 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
     folder = _build(arguments, console, sources)
     if arguments.depfile is not None:
         target = Path(os.path.abspath(arguments.output), "module.so")
-        rule = " \\\n  ".join([f"{_for_make(target)}:", *map(_for_make, sources)])
+        rule = make_rules.rule_for(target, sources)
         with replacing(arguments.depfile) as file:
             file.write(os.fsencode(rule + "\n"))
     model = _description.read(folder)
     console.print(f"Built {model.name}: {headline(model.variables)}.")
     console.print(f"The module is in {shlex.quote(arguments.output or str(folder))}")
     return True
-
-
-def _for_make(path: Path) -> str:
-    return re.sub(r"([ #])", r"\\\1", str(path)).replace("$", "$$")
 
 
 def _build(arguments: argparse.Namespace, console: Console, sources: list[Path]) -> Path:

@@ -10,7 +10,7 @@ from om2rt._cli.arguments import Parser, add_json, add_libraries
 from om2rt._cli.console import Console, counted
 from om2rt._cli.models import check_files
 from om2rt._config.schema import ModuleType, schema, type_name
-from om2rt._files.atomic import check_output, replacing
+from om2rt._files.atomic import check_output, write_text
 from om2rt._rig import loading
 from om2rt._rig.plan import Plan, Request
 from om2rt._times import duration
@@ -41,8 +41,7 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         size = f"{counted(len(plan.modules), 'module')} and {counted(len(plan.wires), 'wire')}"
         console.print(f"{arguments.config} is sound: {size}, at a step of {duration(plan.step)}.")
     if arguments.schema is not None and plan.modules:
-        with replacing(arguments.schema) as file:
-            file.write(_schema(plan).encode())
+        write_text(arguments.schema, _schema(plan))
         console.note(f"Wrote {arguments.schema}.")
     return not problems
 

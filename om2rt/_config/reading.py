@@ -16,6 +16,7 @@ from lxml import etree
 
 from om2rt._config.grammar import FORMAT, NAME, TAGS, Attribute
 from om2rt._errors import Error, nearest
+from om2rt._text_values import TRUTHS
 from om2rt._times import seconds
 
 LARGEST_FILE = 16 << 20
@@ -26,7 +27,6 @@ _DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*\?>")
 _DECIMAL_COMMA = re.compile(
     r"\A(\s*[-+]?(?![1-9][0-9]{0,2},[0-9]{3}(?![0-9]))[0-9]+),(?=[0-9]+[^,]*\Z)"
 )
-_FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
 
 @dataclass(frozen=True, order=True)
@@ -225,8 +225,8 @@ def value_of(name: str, attribute: Attribute, text: str) -> Any:
                 return int(word)
             wanted = f"a whole number from {low} to {high}"
         case "flag":
-            if word.lower() in _FLAGS:
-                return _FLAGS[word.lower()]
+            if word.lower() in TRUTHS:
+                return TRUTHS[word.lower()]
             wanted = "true or false"
         case "choice":
             if chosen := [c for c in attribute.choices if c.lower() == word.lower()]:

@@ -34,6 +34,12 @@ DISPLAY_UNITS = {
 }
 
 
+def usual_display_unit(variable: Variable) -> str | None:
+    """Return a variable's display unit, if it is one of `DISPLAY_UNITS`."""
+    is_usual = variable.display_unit in DISPLAY_UNITS.get(variable.unit, ())
+    return variable.display_unit if is_usual else None
+
+
 def module_files(description: Description) -> dict[str, str]:
     """Return the sample config and the schema of a module's folder, by their file names."""
     from om2rt._config.schema import ModuleType, schema, type_name
@@ -112,8 +118,8 @@ def config(
             group.set("open", "false")
         for variable in variables:
             plot = _add(group, "plot", signal=f"{name}.{variable.name}")
-            if variable.display_unit in DISPLAY_UNITS.get(variable.unit, ()):
-                plot.set("unit", variable.display_unit)
+            if unit := usual_display_unit(variable):
+                plot.set("unit", unit)
         shown, width = shown + len(variables), 12
     return etree.tostring(rig, encoding="unicode", pretty_print=True)
 

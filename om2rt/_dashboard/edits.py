@@ -58,11 +58,7 @@ def _insert(parent: Element, tag: str, attributes: Mapping[str, str]) -> Element
         last = before[-1]
         indentation = _indentation(last)
         following = last.getnext()
-        if (
-            following is not None
-            and isinstance(following, etree._Comment)
-            and "\n" not in (last.tail or "")
-        ):
+        if isinstance(following, etree._Comment) and "\n" not in (last.tail or ""):
             last = following  # a remark on the same line
         element.tail, last.tail = last.tail, indentation
         parent.insert(parent.index(last) + 1, element)

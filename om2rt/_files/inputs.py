@@ -14,7 +14,7 @@ from om2rt._description import Variable
 from om2rt._errors import nearest
 from om2rt._files import units
 from om2rt._files.atomic import StrPath
-from om2rt._files.sheets import REMARKS, Sheet, read_sheet, split_unit
+from om2rt._files.sheets import REMARKS, Sheet, is_subscript, read_sheet, split_unit
 from om2rt._files.signals import Floats
 
 
@@ -66,7 +66,7 @@ class _Names:
     def find(self, heading: str) -> tuple[Variable, str] | None:
         """Return the variable, and the unit if the heading has one."""
         for name, unit in ((heading, ""), split_unit(heading), _split_last_unit(heading)):
-            if re.fullmatch(r"[0-9, ]+", unit) and not heading.endswith(" [1]"):
+            if is_subscript(heading, unit):
                 continue  # a subscript that the model lacks
             if name in self.variables:
                 return self.variables[name], unit

@@ -87,6 +87,11 @@ def split_unit(heading: str) -> tuple[str, str]:
     return match[1].strip(), match[match.lastindex or 0].strip()
 
 
+def is_subscript(heading: str, unit: str) -> bool:
+    """Tell whether what was split off a heading is a subscript. "u [1]" has the unit 1."""
+    return bool(re.fullmatch(r"[0-9, ]+", unit)) and not heading.endswith(" [1]")
+
+
 def read_sheet(path: StrPath, known: Callable[[str], bool]) -> Sheet:
     """Read a table. `known` tells whether a heading names one of the expected signals."""
     lines = read_text(path).split("\n")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,11 @@ import numpy as np
 from om2rt._config.grammar import SHAPES
 from om2rt._config.reading import Node
 from om2rt._description import Variable
-from om2rt._files.sheets import REMARKS, Sheet, read_sheet, split_unit
+from om2rt._files.sheets import REMARKS, Sheet, is_subscript, read_sheet, split_unit
 from om2rt._files.signals import Floats
 from om2rt._rig.plan import Module, new_signal
+from om2rt._simulation.module import C_TYPES
 from om2rt._simulation.names import Names
-
-C_TYPES = ("Real", "Integer", "Boolean", "String")  # as om2rt_type counts them
 
 # An amplitude is a difference, so a conversion must add no offset to it.
 _DIFFERENCES = dict.fromkeys(("K", "degC", "\N{DEGREE SIGN}C"), "delta_degC")
@@ -75,8 +73,8 @@ def make_table(name: str, node: Node) -> Module:
         if column == sheet.time_column or is_spare:
             continue
         own, unit = split_unit(heading)
-        if re.fullmatch(r"[0-9, ]+", unit) and not heading.endswith(" [1]"):
-            own, unit = heading.replace(" ", ""), ""  # a subscript
+        if is_subscript(heading, unit):
+            own, unit = heading.replace(" ", ""), ""
         unit = unit or sheet.units[column]
         signals.append(new_signal(own, "algebraic", unit="" if unit == "-" else unit))
         columns.append((column, unit))

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import os
-import re
 from pathlib import Path
 from typing import Any
 
 from om2rt import _core, _system
-from om2rt._build import cmake
+from om2rt._build import cmake, make_rules
 from om2rt._build.inputs import stamp
 from om2rt._config.reading import Node
 from om2rt._description import Kind, Variable
 from om2rt._errors import Error, nearest
-from om2rt._rig.built_in import C_TYPES
 from om2rt._rig.plan import Module, new_signal
-from om2rt._simulation.module import loadable
+from om2rt._simulation.module import C_TYPES, loadable
 from om2rt._toolchain import settings
 from om2rt._toolchain.tools import find_compiler
 
@@ -62,14 +60,12 @@ def _included(source: Path) -> list[Path]:
     headers = _system.c_sources() / "wrappers" / "include"
     words = [*find_compiler(), *settings.words("cflags"), "-O2", f"-I{headers}", "-w"]
     done, rule = _system.run([*words, "-MM", "-MT", "x", source])
-    names = re.findall(r"(?:\\[ #]|[^\s\\])+", rule)[2:] if done else []
-    paths = (re.sub(r"\\([ #])", r"\1", name).replace("$$", "$") for name in names)
+    paths = make_rules.names_in(rule)[2:] if done else []
     return [Path(path) for path in paths if not Path(path).is_relative_to(headers)]
 
 
 def _compiled(sources: list[Path]) -> Path:
-    if re.search(r'[;"\\\n]|\$<', str(sources[0])):
-        raise Error(f'CMake cannot use {sources[0]}, which has one of ; " \\ $< in it. Rename it.')
+    cmake.check_value(sources[0])
     folder = cmake.build_cached(
         "c-module",
         _system.c_sources() / "cmake" / "c_module",

@@ -6,7 +6,7 @@ from typing import Any
 
 from om2rt._config.grammar import CONTROL_TAGS, WIDGET_TAGS
 from om2rt._config.reading import Node, Problems
-from om2rt._config.sample import DISPLAY_UNITS, control_for, range_of
+from om2rt._config.sample import control_for, range_of, usual_display_unit
 from om2rt._errors import Error
 from om2rt._rig.plan import Plan, Signal
 from om2rt._rig.wiring import conversion
@@ -20,10 +20,7 @@ Json = dict[str, Any]
 def describe(plan: Plan, signal: Signal, unit: str | None = None) -> Json:
     """Describe a signal as it is shown in a unit. What is shown is `scale * value + offset`."""
     variable = signal.variable
-    if unit and not variable.unit:
-        factors: tuple[float, float] | None = (1.0, 0.0)
-    else:
-        factors = conversion(variable.unit, unit or variable.unit)
+    factors = conversion(variable.unit, unit or variable.unit)
     if not factors:
         raise Error(f"{signal.name} is in {variable.unit}, which cannot be shown in {unit}.")
     start = signal.module.start_of(variable)
@@ -46,9 +43,7 @@ def describe(plan: Plan, signal: Signal, unit: str | None = None) -> Json:
 
 def describe_for_people(plan: Plan, signal: Signal) -> Json:
     """Describe a signal in its display unit, if it has a usual one."""
-    variable = signal.variable
-    is_usual = variable.display_unit in DISPLAY_UNITS.get(variable.unit, ())
-    return describe(plan, signal, variable.display_unit if is_usual else None)
+    return describe(plan, signal, usual_display_unit(signal.variable))
 
 
 def lay_out(plan: Plan, dashboards: list[tuple[str, Node]], problems: Problems) -> Json:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import datetime
 import errno
-import fcntl
 import os
 import threading
 import time
@@ -16,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from om2rt import _core
+from om2rt import _core, _system
 from om2rt._errors import Error
 from om2rt._files.results import csv_heading, csv_lines
 from om2rt._rig import recording
@@ -75,14 +74,14 @@ class FileSink(Sink):
         target = self._target
         if target.is_file():
             with target.open("rb") as earlier:
-                if not _lock(earlier.fileno()):
+                if not _system.lock_file(earlier.fileno()):
                     raise OSError(errno.EBUSY, "another run is recording to it")
             names = (f"{target.stem}.previous{n or ''}{target.suffix}" for n in range(10**6))
             free = next(n for n in names if not os.path.lexists(target.with_name(n)))
             self._aside = target.rename(target.with_name(free))
         try:
             self._descriptor = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_CLOEXEC, 0o666)
-            _lock(self._descriptor)
+            _system.lock_file(self._descriptor)
             self.append(self._beginning)
         except OSError:
             self.undo()
@@ -120,15 +119,6 @@ class FileSink(Sink):
                 self._aside.unlink()
         os.close(self._descriptor)
         self._descriptor = -1
-
-
-def _lock(descriptor: int) -> bool:
-    """Lock a file until it is closed. Return False if someone else has it locked."""
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:  # Some file systems have no locks.
-        return not isinstance(error, BlockingIOError)
-    return True
 
 
 def _pieces(data: bytes, row_size: int) -> list[bytes]:

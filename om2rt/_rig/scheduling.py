@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass, field
 
-from om2rt import _core
+from om2rt import _core, _system
 from om2rt._config.reading import Node
 from om2rt._rig.plan import Plan
 
@@ -48,8 +47,7 @@ def arrange(plan: Plan, host: _core.Host, on_clock: bool) -> Granted:
 
 def _prioritise(thread: int, priority: int, granted: Granted) -> int:
     try:
-        policy = os.SCHED_FIFO if priority else os.SCHED_OTHER
-        os.sched_setscheduler(thread, policy, os.sched_param(priority))
+        _system.prioritise(thread, priority)
     except OSError:
         granted.refusals += [
             "Real-time priority is not permitted, so other programs can delay a step. "
@@ -63,9 +61,9 @@ def _pin(thread: int, node: Node, granted: Granted) -> int | None:
     cpu: int | None = node["cpu"]
     try:
         if cpu is not None:
-            os.sched_setaffinity(thread, {cpu})
+            _system.pin(thread, cpu)
     except OSError:
-        allowed = ", ".join(map(str, sorted(os.sched_getaffinity(0))))
+        allowed = ", ".join(map(str, _system.cores()))
         granted.refusals.append(f"No thread can be kept on processor {cpu}. Choose from {allowed}.")
         return None
     return cpu

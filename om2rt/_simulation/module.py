@@ -17,7 +17,8 @@ from om2rt._simulation.names import Names
 LIBRARY_NAME = "module.so"
 
 # The enumerations of instance.h.
-_TYPES = {"Real": 0, "Integer": 1, "Enumeration": 1, "Boolean": 2, "String": 3}
+C_TYPES = ("Real", "Integer", "Boolean", "String")  # as om2rt_type counts them
+_TYPES = {name: i for i, name in enumerate(C_TYPES)} | {"Enumeration": C_TYPES.index("Integer")}
 _STAGES = {"held": 0, "state": 1, "outputs": 2, "variables": 3}
 
 _lock = threading.Lock()

@@ -120,7 +120,7 @@ static bool start_threads(host *h) {
 }
 
 bool host_open(host *h) {
-  atomic_store(&h->unpaced, h->replays || (!h->speed && !h->trigger));
+  host_set_speed(h, h->speed, true);
   if (!prepare_wires(h)) return refuse(h, "There is not enough memory for the rig.");
   /* What the outside gives for the first start is recorded as cycle -1. */
   host_take_feed(h, -1);
