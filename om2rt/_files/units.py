@@ -55,6 +55,16 @@ def convert(values: Floats, source: str, target: str) -> Floats | None:
     return None
 
 
+def in_si(value: float, unit: str) -> float | None:
+    """Return a value in the SI unit of its kind, or None if the unit is unknown."""
+    if not _PLAIN.fullmatch(normal := _normal(unit)):
+        return None
+    try:
+        return float(f"{_registry().Quantity(value, normal).to_base_units().magnitude:.15g}")
+    except Exception:  # pint's parser lets many kinds through
+        return None
+
+
 def _convert(values: Floats, source: str, target: str) -> Floats | None:
     if source == target:
         return values
