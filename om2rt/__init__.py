@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from om2rt._errors import Error, ModelWarning
 
 if TYPE_CHECKING:
+    from om2rt._analysis.linear import LinearModel
     from om2rt._dashboard.client import Client, connect
     from om2rt._description import Variable
     from om2rt._rig.recording import Recording, read_recording
@@ -20,6 +21,7 @@ __all__ = [
     "Error",
     "Instance",
     "Interrupted",
+    "LinearModel",
     "Model",
     "ModelWarning",
     "Recording",
@@ -35,6 +37,7 @@ __all__ = [
 
 # These are imported on first use, so that a command which needs no NumPy starts without it.
 _HOMES = {
+    "om2rt._analysis.linear": ("LinearModel",),
     "om2rt._dashboard.client": ("Client", "connect"),
     "om2rt._description": ("Variable",),
     "om2rt._rig.recording": ("Recording", "read_recording"),

@@ -83,6 +83,16 @@ class Instance:
         """Fill rows of two int64, a step's nanoseconds and events. Return how many were taken."""
     def _jacobian(self, matrix: NDArray[Any], /) -> None:
         """Fill a square matrix, whose rows are the derivatives and whose columns the states."""
+    def _evaluate(
+        self,
+        inputs: tuple[Slot, ...],
+        outputs: tuple[Slot, ...],
+        count: int,
+        points: NDArray[Any],
+        answers: NDArray[Any],
+        /,
+    ) -> str:
+        """Answer the points as in linearise.h, and return why the last NaN among them is one."""
     def _states(self) -> tuple[bytes, bytes]:
         """Return the states and their nominal values, as doubles."""
     def _save(self) -> bytes: ...

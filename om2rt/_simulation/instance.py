@@ -6,9 +6,9 @@ import dataclasses
 import functools
 import sys
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from om2rt._simulation.module import Module
 from om2rt._simulation.settings import Settings
 from om2rt._simulation.values import Assignment
 from om2rt._times import seconds
+
+if TYPE_CHECKING:
+    from om2rt._analysis.linear import LinearModel
 
 _MAX_STEPS = 2**46
 
@@ -125,6 +128,19 @@ class Instance(_core.Instance):
                 )
         self._load(snapshot._memory)
         self._origin = snapshot._origin
+
+    def linearize(
+        self,
+        inputs: str | Iterable[str] | None = None,
+        outputs: str | Iterable[str] | None = None,
+    ) -> LinearModel:
+        """Return the linear model about the current point. This changes no later result.
+
+        `inputs` may name parameters too, and `outputs` any real variables.
+        """
+        from om2rt._analysis.linear import linearize
+
+        return linearize(self, inputs, outputs)
 
     # Initialisation
 

@@ -1,4 +1,6 @@
 /* The linear part of the model at the current point, for analysis. */
+#include "linearise.h"
+
 #include "instance_impl.h"
 
 /* The derivatives with one state moved, or NULL if the model has no value there. */
@@ -36,4 +38,63 @@ om2rt_status om2rt_instance_jacobian(om2rt_instance *sim, double *matrix) {
   memcpy(sim->context, sim->context_before, sim->model.context_size);
   return done == sim->model.state_count ? OM2RT_OK
                                         : om2rt_sim_refuse(sim, "%s", sim->report.message);
+}
+
+static bool evaluate_at(om2rt_instance *sim, const om2rt_ports *ports, const double *point,
+                        om2rt_stage stage, bool tunes, double *answer) {
+  const om2rt_model *model = &sim->model;
+  const double t = sim->now.t;
+  memcpy(sim->context, sim->context_before, model->context_size);
+  copy_states(sim, sim->x_probe, point);
+  for (size_t i = 0; i < ports->input_count; i++)
+    om2rt_sim_store(sim, &(om2rt_write){ports->inputs[i], {.real = point[model->state_count + i]}});
+  if (tunes && model->retune(sim->work) != OM2RT_OK) return false;
+
+  if (model->derivatives(sim->work, t, sim->x_probe, sim->dx1) != OM2RT_OK) return false;
+  copy_states(sim, answer, sim->dx1);
+  if (stage == OM2RT_STAGE_OUTPUTS && model->outputs(sim->work, t, sim->x_probe) != OM2RT_OK)
+    return false;
+  if (stage == OM2RT_STAGE_VARIABLES && model->variables(sim->work, t, sim->x_probe) != OM2RT_OK)
+    return false;
+  for (size_t i = 0; i < ports->output_count; i++) {
+    const om2rt_place *place = &ports->outputs[i];
+    double value;
+    if (place->stage == OM2RT_STAGE_STATE)
+      value = point[place->offset];
+    else
+      memcpy(&value, sim->context + place->offset, sizeof value);
+    answer[model->state_count + i] = place->negated ? -value : value;
+  }
+  return true;
+}
+
+om2rt_status om2rt_sim_evaluate(om2rt_instance *sim, const om2rt_ports *ports, size_t count,
+                                const double *points, double *answers) {
+  if (sim->now.phase == OM2RT_UNSTARTED) return om2rt_sim_refuse_stopped(sim);
+  const size_t width = sim->model.state_count + ports->input_count;
+  const size_t height = sim->model.state_count + ports->output_count;
+  bool tunes = false;
+  om2rt_stage stage = OM2RT_STAGE_HELD;
+  for (size_t i = 0; i < ports->input_count; i++) tunes |= ports->inputs[i].is_parameter;
+  for (size_t i = 0; i < ports->output_count; i++)
+    if (ports->outputs[i].stage > stage) stage = ports->outputs[i].stage;
+
+  /* Note all that an evaluation can disturb. */
+  om2rt_report *report = &sim->report;
+  const uint32_t notes = report->note_count, lost = report->notes_lost;
+  const uint64_t fallbacks = report->loop_fallbacks, tuning = sim->now.tuning;
+  drive_inputs(sim, sim->now.t);
+  memcpy(sim->context_before, sim->context, sim->model.context_size);
+
+  for (size_t k = 0; k < count; k++) {
+    double *answer = answers + k * height;
+    if (evaluate_at(sim, ports, points + k * width, stage, tunes, answer)) continue;
+    om2rt_sim_refuse(sim, "%s", report->message);
+    for (size_t i = 0; i < height; i++) answer[i] = NAN;
+  }
+
+  sim->now.tuning = tuning;
+  const om2rt_status status = om2rt_sim_adopt_context(sim, sim->context_before, tunes);
+  report->note_count = notes, report->notes_lost = lost, report->loop_fallbacks = fallbacks;
+  return status;
 }

@@ -81,7 +81,9 @@ bool take_pair(const InstanceObject *self, PyObject *pair, om2rt_write *write);
 /* probe.c */
 PyObject *instance_timed_steps(PyObject *self, PyObject *arguments);
 PyObject *instance_jacobian(PyObject *self, PyObject *arguments);
+PyObject *instance_evaluate(PyObject *self, PyObject *arguments);
 PyObject *instance_states(PyObject *self, PyObject *unused);
+bool copy_places(PyObject *slots, om2rt_place *places);
 
 /* long_call.c */
 void begin_long_call(long_call *call, InstanceObject *self, PyObject *progress);

@@ -225,6 +225,7 @@ static PyMethodDef methods[] = {
     {"_run", instance_run, METH_VARARGS, NULL},
     {"_timed_steps", instance_timed_steps, METH_VARARGS, NULL},
     {"_jacobian", instance_jacobian, METH_VARARGS, NULL},
+    {"_evaluate", instance_evaluate, METH_VARARGS, NULL},
     {"_states", instance_states, METH_NOARGS, NULL},
     {"_save", instance_save, METH_NOARGS, NULL},
     {"_load", instance_load, METH_O, NULL},

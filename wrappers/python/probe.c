@@ -1,6 +1,7 @@
 /* What the analysis of a model asks of an instance: the cost of each step, and the linear part. */
 #include "core.h"
 
+#include "../instance/linearise.h"
 #include "../instance/system.h"
 
 typedef struct step_record {
@@ -54,6 +55,44 @@ PyObject *instance_jacobian(PyObject *object, PyObject *arguments) {
     result = end_long_call(&call, om2rt_instance_jacobian(self->sim, view.buf));
   }
   PyBuffer_Release(&view);
+  return result;
+}
+
+bool copy_places(PyObject *slots, om2rt_place *places) {
+  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(slots); i++) {
+    PyObject *slot = PyTuple_GET_ITEM(slots, i);
+    if (!Py_IS_TYPE(slot, &SlotType)) return PyErr_Format(PyExc_TypeError, "expected a Slot");
+    places[i] = ((SlotObject *)slot)->place;
+  }
+  return true;
+}
+
+PyObject *instance_evaluate(PyObject *object, PyObject *arguments) {
+  InstanceObject *self = (InstanceObject *)object;
+  PyObject *inputs, *outputs, *result = NULL;
+  Py_ssize_t count;
+  Py_buffer points, answers;
+  if (!check_idle(self) || !PyArg_ParseTuple(arguments, "O!O!ny*w*", &PyTuple_Type, &inputs,
+                                             &PyTuple_Type, &outputs, &count, &points, &answers))
+    return NULL;
+  const size_t n = self->settings.model->state_count, column = (size_t)count * sizeof(double);
+  const size_t m = (size_t)PyTuple_GET_SIZE(inputs), p = (size_t)PyTuple_GET_SIZE(outputs);
+  om2rt_place *places = PyMem_Calloc(m + p + 1, sizeof *places);
+  if (!places) {
+    PyErr_NoMemory();
+  } else if ((size_t)points.len != (n + m) * column || (size_t)answers.len != (n + p) * column) {
+    PyErr_SetString(PyExc_ValueError, "the buffers do not have a row for each point");
+  } else if (copy_places(inputs, places) && copy_places(outputs, places + m)) {
+    const om2rt_ports ports = {places, places + m, m, p};
+    long_call call;
+    begin_long_call(&call, self, NULL);
+    result = end_long_call(
+        &call, om2rt_sim_evaluate(self->sim, &ports, (size_t)count, points.buf, answers.buf));
+  }
+  PyMem_Free(places);
+  PyBuffer_Release(&points);
+  PyBuffer_Release(&answers);
+  if (result) Py_SETREF(result, text_of(om2rt_instance_message(self->sim)));
   return result;
 }
 
