@@ -79,6 +79,22 @@ class Instance:
         progress: Callable[[float], object] | None,
         /,
     ) -> None: ...
+    def _batch(
+        self,
+        shared: _Writes,
+        varied: tuple[Slot, ...],
+        count: int,
+        values: NDArray[Any],
+        stop: float,
+        interval: float,
+        times: bytes,
+        columns: tuple[Slot, ...],
+        keeps_all: bool,
+        timeout: float,
+        cancel: bytearray,
+        /,
+    ) -> tuple[bytes, bytes, bytes]:
+        """Make the first few of `count` runs, and return the three piles of batch.c."""
     def _timed_steps(self, count: int, records: NDArray[Any], /) -> int:
         """Fill rows of two int64, a step's nanoseconds and events. Return how many were taken."""
     def _jacobian(self, matrix: NDArray[Any], /) -> None:

@@ -1,5 +1,6 @@
 /* What happens at a point that the trajectory has reached: events, and the rows of a run. */
 #include "instance_impl.h"
+#include "output_times.h"
 
 /* Counts an event, and tells whether the last `many` took less than `span` of time. */
 static bool is_endless(om2rt_sim_burst *burst, double t, uint64_t many, double span) {
@@ -51,11 +52,17 @@ static om2rt_status put_row_before_event(om2rt_instance *sim, double time) {
   return hand_over_row(sim, time, sim->x);
 }
 
+void om2rt_sim_set_output_times(om2rt_instance *sim, const double *times) {
+  sim->output_times = times;
+}
+
 static void pass_output(om2rt_instance *sim) {
   const double stop = sim->run->stop;
   const double next = sim->settings.start + (double)++sim->output_index * sim->run->interval;
-  if (sim->next_output == stop)
+  if (sim->next_output >= stop)
     sim->next_output = INFINITY;
+  else if (sim->output_times)
+    sim->next_output = sim->output_times[sim->output_index];
   else
     sim->next_output = next < stop - slack_at(sim, stop) ? next : stop;
 }

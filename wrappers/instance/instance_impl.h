@@ -93,6 +93,7 @@ struct om2rt_instance {
 
   om2rt_watch *watch; /* these two are NULL outside the calls that take them */
   om2rt_run *run;
+  const double *output_times; /* or NULL, for a row at each interval */
   int64_t output_index;
   double next_output; /* infinity outside a run */
 

@@ -85,6 +85,9 @@ PyObject *instance_evaluate(PyObject *self, PyObject *arguments);
 PyObject *instance_states(PyObject *self, PyObject *unused);
 bool copy_places(PyObject *slots, om2rt_place *places);
 
+/* batch.c */
+PyObject *instance_batch(PyObject *self, PyObject *arguments);
+
 /* long_call.c */
 void begin_long_call(long_call *call, InstanceObject *self, PyObject *progress);
 PyObject *end_long_call(long_call *call, om2rt_status status);

@@ -223,6 +223,7 @@ static PyMethodDef methods[] = {
     {"_read", instance_read, METH_O, NULL},
     {"_write", instance_write, METH_O, NULL},
     {"_run", instance_run, METH_VARARGS, NULL},
+    {"_batch", instance_batch, METH_VARARGS, NULL},
     {"_timed_steps", instance_timed_steps, METH_VARARGS, NULL},
     {"_jacobian", instance_jacobian, METH_VARARGS, NULL},
     {"_evaluate", instance_evaluate, METH_VARARGS, NULL},
