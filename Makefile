@@ -7,7 +7,7 @@ WORKERS ?= 2
 BIN := .venv/bin
 C_FILES := $(sort $(shell find wrappers cmake benchmarks examples tests -name '*.[ch]'))
 # A folder's time changes when a file is added to it or removed.
-INSTALLED_FROM := pyproject.toml CMakeLists.txt $(shell find wrappers cmake web/src) \
+INSTALLED_FROM := pyproject.toml CMakeLists.txt $(shell find wrappers cmake modelica web/src) \
                   web/index.html web/package-lock.json web/build.py \
                   $(shell find om2rt -name __init__.py)
 

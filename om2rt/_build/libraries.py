@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from om2rt import _system
 from om2rt._build.syntax import Header, read_header
 from om2rt._errors import Error
 from om2rt._toolchain.omc import Omc
@@ -68,6 +69,7 @@ class SearchPath:
         for variable in ("MODELICAPATH", "OPENMODELICALIBRARY"):
             entries = filter(None, os.environ.get(variable, "").split(os.pathsep))
             places += [Path(os.path.realpath(os.path.expanduser(entry))) for entry in entries]
+        places += [_system.c_sources() / "modelica"]  # OM2RT, which goes with this om2rt
         places += [user_folder(), *([omc.home / "lib" / "omlibrary"] if omc else [])]
         places = [place.parent if place.name == "package.mo" else place for place in places]
         # A library that was named by itself may have those that it uses beside it.

@@ -1,4 +1,4 @@
-"""What om2rt knows about the external C functions of the Modelica Standard Library.
+"""What om2rt knows about the external C functions of the standard library and of OM2RT.
 
 A call `name(arguments)` of a function in `BUILTIN` becomes `BUILTIN[name](w, arguments)`, which
 "support/builtin.h" declares with the argument types of the original.
@@ -31,6 +31,7 @@ _TABLES = {
 
 BUILTIN: dict[str, str] = {
     **_TABLES,
+    **{f"OM2RT_table_{name}": f"om2rt_block_table_{name}" for name in ("open", "close", "at")},
     "ModelicaRandom_xorshift64star": "om2rt_xorshift64star",
     "ModelicaRandom_xorshift128plus": "om2rt_xorshift128plus",
     "ModelicaRandom_xorshift1024star": "om2rt_xorshift1024star",
@@ -54,6 +55,7 @@ RANDOM_STATE: frozenset[str] = _named(
 CHANGING: frozenset[str] = (
     RANDOM_STATE
     | {"ModelicaRandom_automaticGlobalSeed", "ModelicaInternal_print"}
+    | {"OM2RT_table_open", "OM2RT_table_close"}
     | {name for name in _TABLES if name.endswith(("_init", "_init2", "_init3", "_close"))}
 )
 

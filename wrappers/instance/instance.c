@@ -165,7 +165,11 @@ om2rt_status om2rt_instance_start(om2rt_instance *sim, const om2rt_write *values
   sim->stored = OM2RT_STAGE_STATE;
 
   /* Put the caller's values over the defaults. */
-  sim->work = sim->model.attach(sim->workspace, sim->workspace_size, sim->context, &sim->report);
+  sim->work =
+      sim->model.attach_as
+          ? sim->model.attach_as(sim->settings.model, sim->workspace, sim->workspace_size,
+                                 sim->context, &sim->report)
+          : sim->model.attach(sim->workspace, sim->workspace_size, sim->context, &sim->report);
   if (!sim->work) return om2rt_sim_refuse(sim, "The model refused its workspace. Build it again.");
   for (size_t i = 0; i < count; i++) om2rt_sim_store(sim, &values[i]);
   om2rt_sim_seek_rows(sim, start + slack_at(sim, start));

@@ -84,6 +84,14 @@ void om2rt_real_to_integers(om2rt_work *w, double real, int *halves);
 /* A new seed at each call. Versions of the library differ on whether they pass a dummy. */
 int om2rt_automatic_seed(om2rt_work *w, ...);
 
+/* OM2RT.Tables. `data` is 1 for the table's own points, and above that for those of `w->lender`. */
+void *om2rt_block_table_open(om2rt_work *w, const char *name, const double *cells, size_t rows,
+                             size_t columns, int form);
+void om2rt_block_table_close(om2rt_work *w, void *table);
+double om2rt_block_table_at(om2rt_work *w, void *table, int inputs, int data, int method,
+                            int beyond_1, int beyond_2, int order_1, int order_2, double u1,
+                            double u2);
+
 /* Streams.print: a note in the report if `file` is empty, and otherwise a line added to the file.
  */
 void om2rt_print_line(om2rt_work *w, const char *text, const char *file);

@@ -37,6 +37,8 @@ void om2rt_engine_detach(om2rt_work *w) {
   for (size_t i = w->equations->object_count; i-- > 0;) om2rt_keep_object(w, i, NULL);
 }
 
+void om2rt_engine_borrow_tables(om2rt_work *w, const om2rt_lender *lender) { w->lender = lender; }
+
 /* Solves the initial equations at one value of lambda, from the values in the context. */
 static om2rt_status solve_at(om2rt_work *w, double lambda) {
   const om2rt_equations *e = w->equations;

@@ -136,6 +136,7 @@ typedef struct om2rt_equations {
 om2rt_work *om2rt_engine_attach(const om2rt_equations *equations, void *workspace, size_t size,
                                 void *context, om2rt_report *report);
 void om2rt_engine_detach(om2rt_work *w);
+void om2rt_engine_borrow_tables(om2rt_work *w, const om2rt_lender *lender);
 om2rt_status om2rt_engine_initialize(om2rt_work *w, double t, double *x);
 om2rt_status om2rt_engine_retune(om2rt_work *w);
 om2rt_status om2rt_engine_outputs(om2rt_work *w, double t, const double *x);

@@ -78,6 +78,7 @@ struct om2rt_work {
 
   /* OM2RT_RANDOM_STATE_SIZE bytes of the context for the impure random generator, if it is used. */
   void *random_state;
+  const om2rt_lender *lender; /* or NULL */
 };
 
 #define OM2RT_RANDOM_STATE_SIZE 160

@@ -66,6 +66,14 @@ typedef struct om2rt_sparsity {
   uint32_t colour_count;
 } om2rt_sparsity;
 
+/* Tables that a config adds, for the blocks of OM2RT.Tables. `data` counts from 2 among those with
+ * so many inputs. `way` has the method, the extrapolation of each input, and the order of the
+ * derivative by each input. It returns zero if there is no such table. */
+typedef struct om2rt_lender {
+  int (*look_up)(const struct om2rt_lender *self, int inputs, int data, const int *way, double u1,
+                 double u2, double *value);
+} om2rt_lender;
+
 typedef struct om2rt_model {
   uint32_t version;    /* OM2RT_MODEL_VERSION */
   uint32_t table_size; /* sizeof(om2rt_model) when the module was built */
@@ -127,6 +135,15 @@ typedef struct om2rt_model {
   /* Whether the discrete equations, or what depends on them, can see real inputs jump. If zero,
    * writing a real input needs no call of `event`. */
   int32_t inputs_need_event;
+
+  /* The first version ends here. */
+
+  /* If set, it is called in place of `attach`, with the table that the caller was given. It is for
+   * tables that are made at run time, which share their code and must find their own data. */
+  om2rt_work *(*attach_as)(const struct om2rt_model *self, void *workspace, size_t workspace_size,
+                           void *context, om2rt_report *report);
+  /* Follows `attach`. The lender must outlive the model's use. It may be NULL. */
+  void (*borrow_tables)(om2rt_work *w, const om2rt_lender *lender);
 } om2rt_model;
 
 const om2rt_model *om2rt_module(void);

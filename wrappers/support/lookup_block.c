@@ -1,0 +1,27 @@
+/* The external functions of OM2RT.Tables. */
+#include "support/builtin.h"
+#include "support/lookup.h"
+
+void *om2rt_block_table_open(om2rt_work *w, const char *name, const double *cells, size_t rows,
+                             size_t columns, int form) {
+  const char *problem;
+  om2rt_lookup *table = om2rt_lookup_create(cells, rows, columns, form, &problem);
+  if (!table) om2rt_throw(w, -1, "the table %.200s cannot be used: %s", name, problem);
+  return table;
+}
+
+void om2rt_block_table_close(om2rt_work *w, void *table) {
+  (void)w;
+  om2rt_lookup_free(table);
+}
+
+double om2rt_block_table_at(om2rt_work *w, void *table, int inputs, int data, int method,
+                            int beyond_1, int beyond_2, int order_1, int order_2, double u1,
+                            double u2) {
+  const int way[OM2RT_WAY_SIZE] = {method, beyond_1, beyond_2, order_1, order_2};
+  if (data == 1) return om2rt_lookup_at(table, way, u1, u2);
+  double value;
+  if (!w->lender || !w->lender->look_up(w->lender, inputs, data, way, u1, u2, &value))
+    om2rt_throw(w, -1, "the table has no data number %d. Give it a <lookup> in a config.", data);
+  return value;
+}
