@@ -105,6 +105,7 @@ om2rt_instance *om2rt_instance_create(void *block, const om2rt_settings *setting
   const om2rt_solver *s = settings->solver;
   memcpy(&sim->model, m, m->table_size < sizeof *m ? m->table_size : sizeof *m);
   memcpy(&sim->solver, s, s->table_size < sizeof *s ? s->table_size : sizeof *s);
+  if (steps_itself(sim)) sim->solver.flags &= ~(uint32_t)OM2RT_SOLVER_FIXED_STEP;
   sim->settings = *settings;
   sim->by_euler = s == &om2rt_euler || !m->state_count;
   enter_phase(sim, OM2RT_UNSTARTED);
@@ -171,6 +172,8 @@ om2rt_status om2rt_instance_start(om2rt_instance *sim, const om2rt_write *values
                                  sim->context, &sim->report)
           : sim->model.attach(sim->workspace, sim->workspace_size, sim->context, &sim->report);
   if (!sim->work) return om2rt_sim_refuse(sim, "The model refused its workspace. Build it again.");
+  if (sim->model.foreign)
+    sim->model.foreign->configure(sim->work, sim->settings.step, sim->settings.tolerance);
   for (size_t i = 0; i < count; i++) om2rt_sim_store(sim, &values[i]);
   om2rt_sim_seek_rows(sim, start + slack_at(sim, start));
   drive_inputs(sim, start);

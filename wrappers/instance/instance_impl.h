@@ -144,6 +144,10 @@ static inline bool has_fixed_step(const om2rt_instance *sim) {
   return sim->solver.flags & OM2RT_SOLVER_FIXED_STEP;
 }
 
+static inline bool steps_itself(const om2rt_instance *sim) {
+  return sim->model.foreign && sim->model.foreign->step;
+}
+
 static inline void enter_phase(om2rt_instance *sim, om2rt_sim_phase phase) {
   sim->now.phase = phase;
   sim->calm_until = -INFINITY;

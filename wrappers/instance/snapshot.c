@@ -1,4 +1,5 @@
-/* Snapshots: a signature, the context, and the pieces of the instance that change. */
+/* Snapshots: a signature, the context, the pieces of the instance that change, and what a foreign
+ * model keeps by itself. */
 #include "instance_impl.h"
 #include "take_over.h"
 
@@ -51,12 +52,20 @@ static uint64_t signature(const om2rt_instance *sim) {
   return om2rt_sim_hash(hash, sim->solver.name, strlen(sim->solver.name));
 }
 
-size_t om2rt_instance_snapshot_size(const om2rt_instance *sim) {
+static size_t own_size(const om2rt_instance *sim) {
   piece pieces[PIECE_COUNT];
   list_pieces(sim, pieces);
   size_t size = sizeof(uint64_t) + sim->model.context_size;
   for (int i = 0; i < PIECE_COUNT; i++) size += pieces[i].size;
   return size;
+}
+
+static const om2rt_foreign *foreign_of(const om2rt_instance *sim) {
+  return sim->work ? sim->model.foreign : NULL;
+}
+
+size_t om2rt_instance_snapshot_size(const om2rt_instance *sim) {
+  return own_size(sim) + (foreign_of(sim) ? foreign_of(sim)->state_size(sim->work) : 0);
 }
 
 void om2rt_instance_snapshot(const om2rt_instance *sim, void *snapshot) {
@@ -69,13 +78,18 @@ void om2rt_instance_snapshot(const om2rt_instance *sim, void *snapshot) {
   piece pieces[PIECE_COUNT];
   list_pieces(sim, pieces);
   for (int i = 0; i < PIECE_COUNT; to += pieces[i++].size) memcpy(to, pieces[i].at, pieces[i].size);
+  if (foreign_of(sim)) foreign_of(sim)->save(sim->work, to);
 }
 
 om2rt_status om2rt_instance_restore(om2rt_instance *sim, const void *snapshot, size_t size) {
   const uint64_t mark = signature(sim), tuning = sim->now.tuning;
   if (sim->now.phase == OM2RT_UNSTARTED) return om2rt_sim_refuse_stopped(sim);
-  if (size != om2rt_instance_snapshot_size(sim) || memcmp(snapshot, &mark, sizeof mark))
+  const om2rt_foreign *foreign = foreign_of(sim);
+  const size_t own = own_size(sim);
+  if ((foreign ? size < own : size != own) || memcmp(snapshot, &mark, sizeof mark))
     return om2rt_sim_refuse(sim, "The snapshot is of another module, or of other settings.");
+  if (foreign && foreign->restore(sim->work, (const char *)snapshot + own, size - own) != OM2RT_OK)
+    return om2rt_sim_refuse(sim, "%s", sim->report.message);
 
   const char *context = (const char *)snapshot + sizeof mark;
   const char *from = context + sim->model.context_size;
@@ -95,6 +109,7 @@ om2rt_status om2rt_sim_take_over(om2rt_instance *sim, const om2rt_instance *from
   const uint64_t tuning = sim->now.tuning;
   if (sim->now.phase == OM2RT_UNSTARTED || from->now.phase == OM2RT_UNSTARTED)
     return om2rt_sim_refuse(sim, "The model has not started, so its solver cannot be changed.");
+  if (foreign_of(sim)) foreign_of(sim)->exchange(sim->work, from->work);
   sim->now = from->now;
   sim->now.evaluated = false;
   sim->now.restart_due = true;

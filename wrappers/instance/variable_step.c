@@ -10,7 +10,9 @@ static om2rt_status extend_span(om2rt_instance *sim, double target, double stop)
     const double longest = greater(sim->problem.longest_step, 2 * slack_at(sim, target));
     span->t1 = lesser(lesser(span->limit, target), sim->now.t + longest);
     sim->now.statistics.effort.steps++;
-    return OM2RT_OK;
+    if (!steps_itself(sim)) return OM2RT_OK;
+    drive_inputs(sim, sim->now.t);
+    return om2rt_sim_take_status(sim, sim->model.foreign->step(sim->work, &span->t1));
   }
   swap(&sim->x0, &sim->x1);
   span->x0 = sim->x0, span->x1 = sim->x1;

@@ -74,6 +74,23 @@ typedef struct om2rt_lender {
                  double u2, double *value);
 } om2rt_lender;
 
+/* What an instance asks of a model that keeps its state outside the context, as an FMU does. */
+typedef struct om2rt_foreign {
+  uint32_t table_size; /* sizeof(om2rt_foreign); fields are only ever appended */
+  /* Tells the instance's step and tolerance, between `attach` and `initialize`. */
+  void (*configure)(om2rt_work *w, double step, double tolerance);
+  /* NULL unless the model has a solver of its own, and so no states. Takes it to `*t` with the
+   * inputs held, or to an event before that, and then lowers `*t`. */
+  om2rt_status (*step)(om2rt_work *w, double *t);
+  /* `save` fills as many bytes as the latest `state_size` returned. If the state cannot be saved,
+   * it is `restore` that fails. */
+  size_t (*state_size)(om2rt_work *w);
+  void (*save)(om2rt_work *w, void *state);
+  om2rt_status (*restore)(om2rt_work *w, const void *state, size_t size);
+  /* Exchanges the states of two initialised instances. */
+  void (*exchange)(om2rt_work *w, om2rt_work *other);
+} om2rt_foreign;
+
 typedef struct om2rt_model {
   uint32_t version;    /* OM2RT_MODEL_VERSION */
   uint32_t table_size; /* sizeof(om2rt_model) when the module was built */
@@ -144,6 +161,7 @@ typedef struct om2rt_model {
                            void *context, om2rt_report *report);
   /* Follows `attach`. The lender must outlive the model's use. It may be NULL. */
   void (*borrow_tables)(om2rt_work *w, const om2rt_lender *lender);
+  const om2rt_foreign *foreign; /* NULL for a model that om2rt has translated */
 } om2rt_model;
 
 const om2rt_model *om2rt_module(void);
