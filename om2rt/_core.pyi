@@ -13,7 +13,6 @@ _Known: TypeAlias = Slot | tuple[tuple[Slot, ...], tuple[int, ...], Callable[[],
 class Slot:
     """Where one variable is kept."""
 
-@final
 class Module:
     """A model's loaded library. Failing to load raises OSError."""
 
@@ -27,6 +26,32 @@ class Module:
     def slot(
         self, offset: int, type: int, stage: int, negated: bool, parameter: bool, quick: bool, /
     ) -> Slot: ...
+
+@final
+class Extension(Module):
+    """A module with formulas around it. wrappers/extension/extension.h explains the parts."""
+
+    def __new__(
+        cls,
+        inner: Module | None,
+        name: bytes,
+        fingerprint: bytes,
+        sizes: tuple[int, int, int, int, int],  # context, head, nominals, states, indicators
+        inputs_need_event: bool,
+        sparsity: tuple[bytes, bytes, bytes, int],
+        programs: tuple[bytes, ...],
+        texts: tuple[bytes, ...],
+        presets: bytes,
+        tables: tuple[tuple[bytes, ...], tuple[bytes, ...]],
+        /,
+    ) -> Extension: ...
+    @staticmethod
+    def measure(inner: Module | None, /) -> tuple[int, int, bytes | None, bytes | None]:
+        """Return the size of the context, the count of indicators, and the sparsity by column."""
+
+    @staticmethod
+    def look_up(points: bytes, two: bool, way: tuple[int, int, int], pairs: bytes, /) -> bytes:
+        """Return a table's values at some pairs of inputs."""
 
 @final
 class Solver:

@@ -34,6 +34,12 @@ set_target_properties(om2rt_host PROPERTIES C_STANDARD 11)
 target_compile_options(om2rt_host PRIVATE -O2)
 target_link_libraries(om2rt_host PUBLIC om2rt_runtime Threads::Threads)
 
+# What runs the formulas and the tables of configs.
+file(GLOB formula_sources CONFIGURE_DEPENDS extension/*.c)
+add_library(om2rt_formulas STATIC ${formula_sources} support/lookup.c support/lookup_create.c)
+target_compile_options(om2rt_formulas PRIVATE -O2 -fno-math-errno)
+target_link_libraries(om2rt_host PUBLIC om2rt_formulas)
+
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 file(GLOB extension_sources CONFIGURE_DEPENDS python/*.c)
 python_add_library(_core MODULE WITH_SOABI ${extension_sources})

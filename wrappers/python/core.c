@@ -140,8 +140,8 @@ PyMODINIT_FUNC PyInit__core(void) {
   Py_DECREF(errors);
 
   PyObject *module = Error ? PyModule_Create(&definition) : NULL;
-  PyTypeObject *const types[] = {&ModuleType,   &SolverType, &SlotType,
-                                 &InstanceType, &HostType,   &TapType};
+  PyTypeObject *const types[] = {&ModuleType, &SolverType, &SlotType,     &InstanceType,
+                                 &HostType,   &TapType,    &ExtensionType};
   for (size_t i = 0; module && i < Py_ARRAY_LENGTH(types); i++)
     if (PyModule_AddType(module, types[i]) < 0) Py_CLEAR(module);
   return module;

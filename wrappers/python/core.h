@@ -49,7 +49,7 @@ typedef struct long_call {
   double polled, served; /* on the clock */
 } long_call;
 
-extern PyTypeObject ModuleType, SolverType, SlotType, InstanceType;
+extern PyTypeObject ModuleType, SolverType, SlotType, InstanceType, ExtensionType;
 extern PyObject *Error;
 
 /* Here false and NULL mean that an exception is set. */
