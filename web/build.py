@@ -16,7 +16,14 @@ import types
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-_SOURCES = ("index.html", "package.json", "package-lock.json", "tsconfig.json", "vite.config.ts")
+_SOURCES = (
+    "index.html",
+    "view.html",
+    "package.json",
+    "package-lock.json",
+    "tsconfig.json",
+    "vite.config.ts",
+)
 
 
 def _has_recent_node() -> bool:

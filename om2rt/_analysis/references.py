@@ -94,7 +94,7 @@ def _settings(path: Path) -> dict[str, str]:
 
 def read_reference(path: Path) -> Reference:
     """Read a result file and the settings beside it."""
-    time, signals = _read_plain(path) or _read_saved(path)
+    time, signals = read_signals(path)
     settings = _settings(path)
 
     def stated(key: str) -> float | None:
@@ -121,6 +121,11 @@ def read_reference(path: Path) -> Reference:
         if interval * MOST_INTERVALS < (stop - start) * (1 - 1e-9):
             interval = (stop - start) / MOST_INTERVALS
     return Reference(time, signals, start, stop, interval, stated("Tolerance"))
+
+
+def read_signals(path: Path) -> tuple[Floats, dict[str, Floats]]:
+    """Return the times and the columns of a CSV result."""
+    return _read_plain(path) or _read_saved(path)
 
 
 def _read_plain(path: Path) -> tuple[Floats, dict[str, Floats]] | None:

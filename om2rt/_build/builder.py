@@ -158,7 +158,9 @@ def _import_stages() -> None:
 def _own_code() -> list[object]:
     """Return the state of the parts of om2rt that shape a module."""
     package, c = Path(__file__).parent.parent, _system.c_sources()
-    folders = [package / name for name in ("_build", "_config", "_toolchain", "_translate")]
+    folders = [
+        package / name for name in ("_build", "_config", "_scene", "_toolchain", "_translate")
+    ]
     folders += [c / name for name in ("cmake", "lib", "wrappers/include", "wrappers/support")]
     files = [
         *sorted(map(str, package.glob("_*.py"))),

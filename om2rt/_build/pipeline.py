@@ -19,6 +19,9 @@ from om2rt._build.source import Source
 from om2rt._build.workspace import Workspace
 from om2rt._config import sample
 from om2rt._errors import Error
+from om2rt._scene import visual_xml
+from om2rt._scene.building import add_scene
+from om2rt._scene.format import has_scene
 from om2rt._toolchain.omc import TESTED_VERSIONS
 from om2rt._toolchain.session import Message, quote
 from om2rt._toolchain.settings import Progress
@@ -83,10 +86,17 @@ def make_module(
     project.compile_project(module / "src", scratch / "build", library, name, progress)
     copy_shared_libraries(externals, library, inputs)
     description = attributes.completed(translation.description, declarations)
+    description = add_scene(
+        description,
+        generated / PREFIX,
+        module,
+        inputs.add_files,
+        lambda text: progress(f"warning: {text}"),
+    )
     for file, text in {
         _description.FILE_NAME: _description.dumps(description),
         places.FILE_NAME: places.header(description),
-        **sample.module_files(description),
+        **sample.module_files(description, has_scene(module)),
     }.items():
         (module / file).write_text(text, encoding="utf-8")
     (module / LOG).write_text("".join(f"{m}\n" for m in messages), "utf-8", errors="replace")
@@ -99,6 +109,9 @@ def generate(workspace: Workspace, name: str, options: Options, folder: Path) ->
     folder.mkdir()
     target = modifiers.apply(workspace, name, options.parameters) if options.parameters else name
     workspace.call(f"setCommandLineOptions({quote(' '.join(OMC_FLAGS))}); cd({quote(folder)})")
+    selection = workspace.selection
+    may_have_shapes = selection.whole or visual_xml.LIBRARY_WORD in selection.words
+    workspace.call(f'setCommandLineOptions("-d={"" if may_have_shapes else "-"}{visual_xml.FLAG}")')
     old_front_end = _needs_old_front_end(workspace, target)
     if old_front_end:
         workspace.call('setCommandLineOptions("-d=-newInst")')

@@ -20,6 +20,7 @@ COMMANDS = {
     "compare": "Run a model under several solvers, and show their error and cost",
     "advise": "Tell whether a model holds a fixed step in real time, and under which solver",
     "run": "Run a model or a config on the clock, with sliders and plots in the browser",
+    "view": "Show a mechanism in 3D with sliders, or play a run of a model or a config",
     "check": "List all that is wrong with a config",
     "recording": "Show what a recording holds, or turn it into CSV",
     "replay": "Run a recording again, and check that it gives the same bits",

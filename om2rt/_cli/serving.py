@@ -1,4 +1,4 @@
-"""`om2rt run` with its server."""
+"""The servers of `om2rt run` and `om2rt view`."""
 
 from __future__ import annotations
 
@@ -10,16 +10,18 @@ import secrets
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 
 from om2rt._cli import interrupts
 from om2rt._cli.console import Console
 from om2rt._dashboard.guard import is_loopback
-from om2rt._dashboard.server import Server, listen
+from om2rt._dashboard.server import Server, listen, stage_site
 from om2rt._dashboard.session import Session
 from om2rt._errors import Error
 from om2rt._rig.plan import Plan
 from om2rt._rig.rig import Rig
+from om2rt._scene.stages import Stage
 
 
 def serve(
@@ -33,11 +35,7 @@ def serve(
     """Serve until Ctrl-C, a client's `stop`, or the end that the command line asks for."""
     with listen(arguments.listen or "127.0.0.1", arguments.port) as listener:
         address, port = listener.getsockname()[:2]
-        token = os.environ.get("OM2RT_TOKEN") or None
-        if token and not re.fullmatch(r"[A-Za-z0-9_-]{12,200}", token):
-            raise Error("OM2RT_TOKEN must have from 12 to 200 letters, digits, - and _. Change it.")
-        if not is_loopback(address):
-            token = token or secrets.token_urlsafe(18)
+        token = _token(address)
         session = Session(plan, speed, console.note)
         with contextlib.closing(session), contextlib.suppress(KeyboardInterrupt):
             server = Server(session, listener, token, load_again, complete)
@@ -56,6 +54,29 @@ def serve(
                     session.rig.close()
                 server.close()
     return session.rig
+
+
+def serve_stage(
+    stage: Stage, listener: socket.socket, arguments: argparse.Namespace, console: Console
+) -> None:
+    """Serve the page of `om2rt view` until Ctrl-C."""
+    address, port = listener.getsockname()[:2]
+    token = _token(address)
+    site = stage_site(stage, listener, token)
+    with contextlib.closing(site), contextlib.suppress(KeyboardInterrupt):
+        url = _url(address, port, token)
+        console.print(f"{stage.current()[2]['title']} is at {url}")
+        if not arguments.headless:
+            _open_browser(url)
+        while True:
+            time.sleep(0.1)
+
+
+def _token(address: str) -> str | None:
+    token = os.environ.get("OM2RT_TOKEN") or None
+    if token and not re.fullmatch(r"[A-Za-z0-9_-]{12,200}", token):
+        raise Error("OM2RT_TOKEN must have from 12 to 200 letters, digits, - and _. Change it.")
+    return token if is_loopback(address) else token or secrets.token_urlsafe(18)
 
 
 def _wait(session: Session, arguments: argparse.Namespace) -> None:

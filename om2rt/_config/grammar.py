@@ -2,56 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
-
+from om2rt._config.scene_tags import SCENE_TAGS
+from om2rt._config.tags import Attribute as Attribute
+from om2rt._config.tags import Tag
+from om2rt._config.tags import choice as _choice
+from om2rt._config.tags import count as _count
+from om2rt._config.tags import needed as _needed
 from om2rt._solver_list import SOLVERS
 
 FORMAT = 1
 NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 
-# A "duration" is a positive time. A "count" is a whole number in a range.
-Kind = Literal["text", "name", "path", "time", "duration", "number", "count", "flag", "choice"]
-
-
-@dataclass(frozen=True)
-class Attribute:
-    kind: Kind
-    meaning: str
-    default: str | None = None
-    required: bool = False
-    choices: tuple[str, ...] = ()
-    limits: tuple[int, int] = (0, 0)
-
-
-@dataclass(frozen=True)
-class Tag:
-    meaning: str
-    attributes: Mapping[str, Attribute]
-    children: tuple[str, ...] = ()
-
-
-def _choice(meaning: str, *choices: str, required: bool = False) -> Attribute:
-    """The first choice is the default."""
-    return Attribute("choice", meaning, None if required else choices[0], required, choices)
-
-
-def _count(
-    meaning: str, low: int, high: int, default: int | None = None, required: bool = False
-) -> Attribute:
-    text = None if default is None else str(default)
-    return Attribute("count", meaning, text, required, limits=(low, high))
-
-
-def _needed(kind: Kind, meaning: str) -> Attribute:
-    return Attribute(kind, meaning, required=True)
-
-
 SHAPES = ("constant", "step", "ramp", "sine", "square", "triangle", "chirp", "noise")
 WHOLE_TYPES = tuple(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))
 MODULE_TAGS = ("model", "c-module", "python-module", "source", "table", "udp-in", "udp-out")
-WIDGET_TAGS = ("slider", "switch", "list", "readout", "gauge", "plot", "xy")
+WIDGET_TAGS = ("slider", "switch", "list", "readout", "gauge", "plot", "xy", "view")
 CONTROL_TAGS = ("key", "axis", "button")
 _VALUES = ("set", "data")
 
@@ -108,7 +73,7 @@ TAGS: dict[str, Tag] = {
         },
         (
             *("library", "clock", "thread", *MODULE_TAGS, "include", "port", *_VALUES),
-            *("connect", "safe", "recorder", "dashboard"),
+            *("connect", "safe", "recorder", "scene", "dashboard"),
         ),
     ),
     "library": Tag("Modelica libraries.", {"path": _needed("path", "A folder to search.")}),
@@ -308,6 +273,15 @@ TAGS: dict[str, Tag] = {
             **_WIDGET,
         },
     ),
+    "view": Tag(
+        "The rig's scene in 3D.",
+        {
+            "camera": Attribute("text", "The one that it begins with."),
+            "height": _count("Its least height, in pixels.", 100, 4000),
+            **_WIDGET,
+        },
+    ),
+    **SCENE_TAGS,
     "key": Tag(
         "Moves an input while a key is held.",
         {

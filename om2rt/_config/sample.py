@@ -40,15 +40,16 @@ def usual_display_unit(variable: Variable) -> str | None:
     return variable.display_unit if is_usual else None
 
 
-def module_files(description: Description) -> dict[str, str]:
+def module_files(description: Description, has_scene: bool = False) -> dict[str, str]:
     """Return the sample config and the schema of a module's folder, by their file names."""
     from om2rt._config.schema import ModuleType, schema, type_name
 
     name = type_name(description.name)
     own = ModuleType(name, "model", description.description, description.variables)
     signals = {f"{name}.{v.name}": v for v in description.variables if _is_offered(v)}
+    text = config(description, {"source": "."}, schema_file=f"{name}.xsd", has_scene=has_scene)
     return {
-        f"{name}.xml": _sealed(config(description, {"source": "."}, schema_file=f"{name}.xsd")),
+        f"{name}.xml": _sealed(text),
         f"{name}.xsd": schema([own], signals),
     }
 
@@ -82,6 +83,7 @@ def config(
     model: dict[str, str],
     libraries: Sequence[str] = (),
     schema_file: str | None = None,
+    has_scene: bool = False,
 ) -> str:
     """Return a config for one model. `model` has the attributes that say where it is."""
     from lxml import etree
@@ -110,7 +112,9 @@ def config(
     dashboard = _add(rig, "dashboard")
     _add_controls(dashboard, name, inputs)
     width = 9 if 0 < len(inputs) <= _FEW else 12
-    shown = 0
+    if has_scene:
+        _add(_add(dashboard, "group", width=str(width)), "view")
+    shown, width = 0, 12 if has_scene else width
     for title, variables in (*_grouped("Outputs", outputs), *_grouped("States", states)):
         columns = min(len(variables), 2 if width < 12 or len(variables) in (2, 4) else 3)
         group = _add(dashboard, "group", title=title, width=str(width), columns=str(columns))

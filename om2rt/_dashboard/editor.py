@@ -143,7 +143,7 @@ class Editor:
     def _show(self, plan: Plan, root: edits.Element, tag: str, signal: str) -> None:
         if root.find("dashboard") is None:  # What the page showed by default stays on it.
             for group in plan.panel.get("groups", ()):
-                for widget in group["widgets"]:
+                for widget in (each for each in group["widgets"] if each["signals"]):
                     if (shown := (widget["kind"], widget["signals"][0]["name"])) != (tag, signal):
                         edits.add_widget(root, *shown)
         edits.add_widget(root, tag, signal)

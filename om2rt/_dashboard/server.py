@@ -9,17 +9,19 @@ import os
 import socket
 import threading
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
-from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.responses import FileResponse, Response, StreamingResponse
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
 from om2rt import _system
 from om2rt._config.schema import type_name
+from om2rt._dashboard import scenes
 from om2rt._dashboard.client import SOCKET_PATH
 from om2rt._dashboard.editor import Editor
 from om2rt._dashboard.guard import Guard
@@ -30,6 +32,7 @@ from om2rt._dashboard.watcher import Watcher
 from om2rt._errors import Error
 from om2rt._rig.plan import Plan
 from om2rt._rig.recording import Reader
+from om2rt._scene.stages import Stage
 
 DEFAULT_PORT = 8640
 _LARGEST_REQUEST = 4 << 20
@@ -60,32 +63,29 @@ def listen(address: str, port: int | None) -> socket.socket:
     raise Error("No port is free. Close some programs.")
 
 
-class Server:
-    """Serves a session from a thread of its own."""
+def pages() -> Path:
+    """Return the folder of the pages' files."""
+    folder = _system.c_sources().parent / "_web"
+    if not (folder / "index.html").is_file():
+        raise Error("The dashboard's files are missing. Install om2rt again with pip.")
+    return folder
+
+
+class Site:
+    """Serves some routes and the pages' files behind the guard, from a thread of its own."""
 
     def __init__(
         self,
-        session: Session,
+        routes: list[BaseRoute],
         listener: socket.socket,
         token: str | None,
-        load_again: Callable[[Plan], Plan],
-        complete: Callable[[Plan], None],
+        meanwhile: Callable[[], None] = lambda: None,
     ) -> None:
-        self._session, self._listener = session, listener
-        watcher = Watcher(session, load_again)
-        self._editor = Editor(session, watcher, complete)
-        self._operations = Operations(session, watcher, self._editor)
-        page = _system.c_sources().parent / "_web"
-        if not (page / "index.html").is_file():
-            raise Error("The dashboard's files are missing. Install om2rt again with pip.")
-        routes = [
-            WebSocketRoute(SOCKET_PATH, self._view),
-            Route("/recording.{suffix}", self._download),
-            Mount("/", StaticFiles(directory=page, html=True)),
-        ]
+        self._listener, self._meanwhile = listener, meanwhile
+        files = Mount("/", StaticFiles(directory=pages(), html=True))
         address, port = listener.getsockname()[:2]
         config = uvicorn.Config(
-            Guard(Starlette(routes=routes), address, port, token),
+            Guard(Starlette(routes=[*routes, files]), address, port, token),
             ws="websockets-sansio",
             ws_max_size=_LARGEST_REQUEST,
             ws_per_message_deflate=False,
@@ -105,12 +105,41 @@ class Server:
         serving = asyncio.create_task(self._server.serve([self._listener]))
         while not serving.done():
             with contextlib.suppress(Error):  # The rig is being replaced.
-                self._session.update()
+                self._meanwhile()
             await asyncio.sleep(FRAME_TIME / 2)
 
     def close(self) -> None:
         self._server.should_exit = True
         self._thread.join(3)
+
+
+def stage_site(stage: Stage, listener: socket.socket, token: str | None) -> Site:
+    """Serve the page of `om2rt view`."""
+    page = pages() / "view.html"
+    return Site([Route("/", lambda _: FileResponse(page)), *scenes.routes(stage)], listener, token)
+
+
+class Server(Site):
+    """Serves a session."""
+
+    def __init__(
+        self,
+        session: Session,
+        listener: socket.socket,
+        token: str | None,
+        load_again: Callable[[Plan], Plan],
+        complete: Callable[[Plan], None],
+    ) -> None:
+        self._session = session
+        watcher = Watcher(session, load_again)
+        self._editor = Editor(session, watcher, complete)
+        self._operations = Operations(session, watcher, self._editor)
+        routes = [
+            WebSocketRoute(SOCKET_PATH, self._view),
+            Route("/recording.{suffix}", self._download),
+            *scenes.routes(scenes.Live(session)),
+        ]
+        super().__init__(routes, listener, token, session.update)
 
     async def _view(self, socket: WebSocket) -> None:
         await Viewer(socket, self._session, self._operations, self._editor).serve()

@@ -170,6 +170,7 @@ class Session:
             "stop": plan.stop,
             "trigger": plan.trigger and plan.trigger.name,
             "solvers": list(SOLVERS),
+            "hasScene": plan.scene is not None,
             **plan.panel,
         }
 

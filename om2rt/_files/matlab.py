@@ -9,13 +9,15 @@ from __future__ import annotations
 
 import struct
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from om2rt._description import Variable
-from om2rt._files.signals import Constants, Recording, as_doubles, integer_columns
+from om2rt._errors import Error
+from om2rt._files.signals import Constants, Floats, Recording, as_doubles, integer_columns
 
 _DOUBLE, _INT32, _TEXT = 0, 20, 51  # the type codes of little-endian matrices
 _CONSTANT, _VARYING = 1, 2
@@ -104,3 +106,29 @@ def _header(name: str, code: int, rows: int, columns: int) -> bytes:
 
 def _matrix(name: str, code: int, columns: NDArray[Any]) -> bytes:
     return _header(name, code, columns.shape[1], columns.shape[0]) + columns.tobytes()
+
+
+def read_mat(path: Path) -> tuple[Floats, dict[str, Floats]]:
+    """Return the times of a result, and its variables. A constant has one value."""
+    from scipy.io import loadmat
+
+    try:
+        matrices = loadmat(path, chars_as_strings=False)
+        is_transposed = "".join(matrices["Aclass"][3]).startswith("binTrans")
+        letters, info, *data = (
+            matrices[name].T if is_transposed else matrices[name]
+            for name in ("name", "dataInfo", "data_1", "data_2")
+        )
+        blocks = {_CONSTANT: data[0][:1], _VARYING: data[1]}
+        signals = {}
+        for row, (block, column, *_) in zip(letters, info.astype(int), strict=True):
+            if block in blocks:
+                name = "".join(row).encode("latin-1").decode(errors="replace").rstrip(" \0")
+                values = blocks[block][:, abs(column) - 1].astype(np.float64, copy=False)
+                signals[name] = -values if column < 0 else values
+        time = data[1][:, 0].astype(np.float64)
+        if len(time) and np.isfinite(time).all():
+            return time, signals
+    except Exception:  # SciPy's reader lets many kinds through
+        pass
+    raise Error(f"{path} is not the whole result of a Modelica tool. Simulate again.")

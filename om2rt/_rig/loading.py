@@ -17,6 +17,7 @@ from om2rt._rig import order, panel, wiring
 from om2rt._rig.data_sets import Files, Given
 from om2rt._rig.makers import Maker
 from om2rt._rig.plan import DEFAULT_STEP, Plan, Recorder, Request, Signal
+from om2rt._scene.composing import compose
 
 MOST_MODULES = 2000
 MOST_THREADS = 256
@@ -97,8 +98,10 @@ class _Loader:
             with problems.at(node.place):
                 wiring.declare_safe(plan, node, scope.prefix)
         plan.order = order.schedule(plan, problems)
+        plan.scene_nodes = [(scope.prefix, node) for scope, node in self._each("scene")]
         if not plan.request.replays:
             self._settle_recorders(root)
+            plan.scene = compose(plan, problems)
         dashboards = [(scope.prefix, node) for scope, node in self._each("dashboard")]
         plan.panel = panel.lay_out(plan, dashboards, problems)
 

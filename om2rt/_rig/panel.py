@@ -10,6 +10,7 @@ from om2rt._config.sample import control_for, range_of, usual_display_unit
 from om2rt._errors import Error
 from om2rt._rig.plan import Plan, Signal
 from om2rt._rig.wiring import conversion
+from om2rt._scene.format import USUAL_CAMERAS
 
 MOST_CURVES = 32  # in a plot
 MOST_CHOICES = 100  # in a list
@@ -84,6 +85,8 @@ def _default_groups(plan: Plan) -> list[Json]:
         elif signal.variable.output or signal.variable.kind == "state":
             plots.append(widget | {"kind": "plot", "window": 10.0, "min": None, "max": None})
     width = 9 if controls else 12
+    if plan.scene:
+        plots.insert(0, {"kind": "view", "span": 2, "signals": []})
     groups = [
         {"title": "Inputs", "width": 3, "columns": 1, "open": True, "widgets": controls},
         {"title": "Signals", "width": width, "columns": 2, "open": True, "widgets": plots},
@@ -93,6 +96,8 @@ def _default_groups(plan: Plan) -> list[Json]:
 
 def _widget(plan: Plan, node: Node, prefix: str, problems: Problems) -> Json:
     widget = {"kind": node.tag, **node.values}
+    if node.tag == "view":
+        return widget | {"signals": [], "camera": _camera(plan, node, prefix, problems)}
     if node.tag == "xy":
         ends = [(plan.scalar(prefix + node[axis]), node[f"{axis}-unit"]) for axis in "xy"]
         return widget | {"signals": [describe(plan, *end) for end in ends]}
@@ -118,6 +123,21 @@ def _widget(plan: Plan, node: Node, prefix: str, problems: Problems) -> Json:
     if not 0 <= widget.get("deadband", 0) < 1:
         raise Error("deadband must be at least 0 and less than 1.")
     return widget
+
+
+def _camera(plan: Plan, node: Node, prefix: str, problems: Problems) -> str | None:
+    """Return the camera that a view begins with."""
+    if not plan.scene:
+        if problems or plan.request.replays:
+            return None
+        raise Error("The rig has no shapes to view. Add a <scene> with some.")
+    names = [camera.name for camera in plan.scene.scene.cameras]
+    if (name := node["camera"]) and prefix + name in names:
+        return str(prefix + name)
+    if name and name not in USUAL_CAMERAS:
+        known = ", ".join([*names, *USUAL_CAMERAS])
+        raise Error(f"There is no camera {name[:200]}. There are {known}.")
+    return str(name) if name else None
 
 
 def _curves(plan: Plan, node: Node, prefix: str, problems: Problems) -> list[Json]:

@@ -15,6 +15,7 @@ from om2rt._errors import Error, nearest
 from om2rt._simulation.names import Names, Selection, UnknownName
 
 if TYPE_CHECKING:
+    from om2rt._scene.binding import Binding
     from om2rt._simulation.model import Model
     from om2rt._simulation.settings import Settings
 
@@ -175,6 +176,8 @@ class Plan:
     safe: list[tuple[Signal, float]] = field(default_factory=list)
     recorders: list[Recorder] = field(default_factory=list)
     panel: dict[str, Any] = field(default_factory=dict)
+    scene_nodes: list[tuple[str, Node]] = field(default_factory=list)  # each with its prefix
+    scene: Binding | None = None  # a replay has none
     texts: dict[Path, str] = field(default_factory=dict)  # of the configs and the data sets
     configured: dict[str, Scalar] = field(default_factory=dict)  # by the config, by full name
     carried: dict[str, Any] = field(default_factory=dict)  # over from an earlier run

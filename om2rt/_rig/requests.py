@@ -12,6 +12,7 @@ from om2rt._config import sample
 from om2rt._config.schema import type_name
 from om2rt._errors import Error
 from om2rt._rig.plan import Request
+from om2rt._scene.format import has_scene
 from om2rt._simulation.model import open_model
 from om2rt._simulation.opening import is_module, open_for_settings
 
@@ -47,7 +48,8 @@ def resolve(
     description = opened.model._description
     folder = path.parent if path.exists() else Path.cwd()
     model = {"source": path.name if path.exists() else target} | ({"class": name} if name else {})
-    text = sample.config(description, model, [os.path.relpath(p, folder) for p in asked.libraries])
+    libraries = [os.path.relpath(p, folder) for p in asked.libraries]
+    text = sample.config(description, model, libraries, has_scene=has_scene(opened.model.path))
     stem = type_name(description.name)
     files = (folder / f"{stem}{f'-{n}' if n > 1 else ''}.xml" for n in range(1, 10**6))
     file = next(file for file in files if not os.path.lexists(file))

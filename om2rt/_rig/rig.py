@@ -12,9 +12,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from om2rt import _core
 from om2rt._description import Scalar
 from om2rt._errors import Error
+from om2rt._files.signals import Floats
 from om2rt._rig import scheduling
 from om2rt._rig.assembly import Assembly
 from om2rt._rig.makers import solver_settings
@@ -282,6 +285,16 @@ class Rig:
         items = tuple(self._assembly.to_read(signal, as_given=True) for signal in signals)
         found = self._command(_READ, items=items).values
         return [as_scalar(s.variable, value) for s, value in zip(signals, found, strict=True)]
+
+    def sampler(self, signals: Sequence[Signal]) -> Callable[[], tuple[float, Floats]]:
+        """Return a function that gives the time, and some values from it. NaN is for no value."""
+        items = tuple(self._assembly.to_read(signal) for signal in signals)
+
+        def sample() -> tuple[float, Floats]:
+            outcome = self._submit(_READ, items=items)
+            return outcome.time, np.array(outcome.values, dtype=np.float64)
+
+        return sample
 
     def write(self, values: Mapping[str, Any]) -> None:
         """Set inputs, parameters and states at one tick."""

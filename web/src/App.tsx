@@ -1,4 +1,4 @@
-import { lazy, Suspense, useEffect, useState, useSyncExternalStore } from "react";
+import { lazy, Suspense, useEffect, useState } from "react";
 import { drive } from "./controls";
 import { Transport, Vitals } from "./Header";
 import { useKept, useLink } from "./hooks";
@@ -6,21 +6,36 @@ import { Icon, IconButton } from "./Icon";
 import { link } from "./link";
 import { Log, Notices } from "./Notices";
 import { Panel } from "./Panel";
-import { IsDark } from "./theme";
+import { WholeView } from "./scene/View";
+import { IsDark, useTheme } from "./theme";
 import type { Layout } from "./types";
 import { Variables } from "./Variables";
 
 const Diagram = lazy(() => import("./diagram/Diagram"));
-const VIEWS = ["Panel", "Diagram"] as const;
-const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+/** A window that shows one camera of the scene, and nothing else. */
+const ownCamera = new URLSearchParams(location.search).get("camera");
 
-function subscribeToSystemTheme(listener: () => void) {
-  systemIsDark.addEventListener("change", listener);
-  return () => systemIsDark.removeEventListener("change", listener);
+function CameraWindow({ layout }: { layout: Layout }) {
+  useEffect(() => drive(link, layout.controls), [layout]);
+  return (
+    <div className="app">
+      <title>{`${layout.title} · om2rt`}</title>
+      <Notices />
+      <main>
+        {layout.hasScene ? (
+          <WholeView camera={ownCamera} />
+        ) : (
+          <p className="empty">This rig has no shapes.</p>
+        )}
+      </main>
+    </div>
+  );
 }
 
 function Rig({ layout, onTheme }: { layout: Layout; onTheme: () => void }) {
-  const [view, setView] = useState<(typeof VIEWS)[number]>("Panel");
+  const views = layout.hasScene ? ["Panel", "3D", "Diagram"] : ["Panel", "Diagram"];
+  const [chosen, setView] = useState("Panel");
+  const view = views.includes(chosen) ? chosen : "Panel";
   const [showsVariables, setShowsVariables] = useState(false);
   const [plotted, setPlotted] = useKept<string[]>(`plots of ${layout.file}`, []);
   const isConnected = useLink((state) => state.isConnected);
@@ -34,7 +49,7 @@ function Rig({ layout, onTheme }: { layout: Layout; onTheme: () => void }) {
       <header>
         <h1>{layout.title}</h1>
         <nav>
-          {VIEWS.map((name) => (
+          {views.map((name) => (
             <button
               type="button"
               key={name}
@@ -58,9 +73,9 @@ function Rig({ layout, onTheme }: { layout: Layout; onTheme: () => void }) {
       <Notices />
       <div className="body" inert={!isConnected}>
         <main>
-          {view === "Panel" ? (
-            <Panel layout={layout} added={plotted} onRemove={togglePlot} />
-          ) : (
+          {view === "Panel" && <Panel layout={layout} added={plotted} onRemove={togglePlot} />}
+          {view === "3D" && <WholeView />}
+          {view === "Diagram" && (
             <Suspense>
               <Diagram layout={layout} />
             </Suspense>
@@ -78,16 +93,12 @@ function Rig({ layout, onTheme }: { layout: Layout; onTheme: () => void }) {
 
 export function App() {
   const layout = useLink((state) => state.layout);
-  const byDefault = useSyncExternalStore(subscribeToSystemTheme, () => systemIsDark.matches);
-  const [chosen, choose] = useKept<boolean | null>("dark", null);
-  const isDark = chosen ?? byDefault;
-  useEffect(() => {
-    document.documentElement.dataset.theme = isDark ? "dark" : "light";
-  }, [isDark]);
+  const [isDark, flipTheme] = useTheme();
+  const Page = ownCamera === null ? Rig : CameraWindow;
   return (
     <IsDark value={isDark}>
       {layout ? (
-        <Rig key={layout.file} layout={layout} onTheme={() => choose(!isDark)} />
+        <Page key={layout.file} layout={layout} onTheme={flipTheme} />
       ) : (
         <p className="empty">Connecting to the rig…</p>
       )}

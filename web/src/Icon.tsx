@@ -8,6 +8,8 @@ const PATHS = {
   theme: "M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16zM12 4v16M12 8h5M12 12h7M12 16h5",
   search: "M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM15.5 15.5L20 20",
   close: "M6 6l12 12M18 6L6 18",
+  window: "M14 4h6v6M20 4l-9 9M18 14v6H4V6h6",
+  screen: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
   plus: "M12 6v12M6 12h12",
   minus: "M6 12h12",
 };

@@ -3,6 +3,7 @@
 import { type CSSProperties, memo, useMemo, useRef, useState } from "react";
 import { useAnswer, useIsOnScreen } from "./hooks";
 import { IconButton } from "./Icon";
+import { View } from "./scene/View";
 import type { Group, Layout, Signal, Widget } from "./types";
 import { Selector, Slider } from "./widgets/inputs";
 import { Gauge, Readout } from "./widgets/meters";
@@ -17,6 +18,7 @@ const KINDS = {
   gauge: Gauge,
   plot: TimePlot,
   xy: XyPlot,
+  view: View,
 };
 const SEARCHABLE_FROM = 13; // widgets
 const MOST_MATCHES = 48;
@@ -45,7 +47,7 @@ function Cell({
 }
 
 const keyOf = (widget: Widget, place: number) =>
-  `${place} ${widget.kind} ${widget.signals[0].name}`;
+  `${place} ${widget.kind} ${widget.signals[0]?.name}`;
 
 function Section({ group, onRemove }: { group: Group; onRemove?: (name: string) => void }) {
   const [isOpen, setIsOpen] = useState(group.open);

@@ -1,6 +1,25 @@
-import { createContext } from "react";
+import { createContext, useEffect, useSyncExternalStore } from "react";
+import { useKept } from "./hooks";
 
 export const IsDark = createContext(false);
+
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+
+function subscribeToSystemTheme(listener: () => void) {
+  systemIsDark.addEventListener("change", listener);
+  return () => systemIsDark.removeEventListener("change", listener);
+}
+
+/** Whether the page is dark, and a function that changes that. */
+export function useTheme(): [boolean, () => void] {
+  const byDefault = useSyncExternalStore(subscribeToSystemTheme, () => systemIsDark.matches);
+  const [chosen, choose] = useKept<boolean | null>("dark", null);
+  const isDark = chosen ?? byDefault;
+  useEffect(() => {
+    document.documentElement.dataset.theme = isDark ? "dark" : "light";
+  }, [isDark]);
+  return [isDark, () => choose(!isDark)];
+}
 
 /** What a canvas needs. style.css has the same colours for the rest of the page. */
 export function plotColours(isDark: boolean) {

@@ -17,7 +17,7 @@ export interface Signal {
 }
 
 export interface Widget {
-  kind: "slider" | "switch" | "list" | "readout" | "gauge" | "plot" | "xy";
+  kind: "slider" | "switch" | "list" | "readout" | "gauge" | "plot" | "xy" | "view";
   signals: Signal[];
   label?: string | null;
   span?: number;
@@ -26,6 +26,8 @@ export interface Widget {
   increment?: number | null;
   decimals?: number | null;
   window?: number;
+  camera?: string | null;
+  height?: number | null;
 }
 
 export interface Group {
@@ -63,6 +65,7 @@ export interface Layout {
   stop: number | null;
   trigger: string | null;
   solvers: string[];
+  hasScene: boolean;
   groups: Group[];
   controls: (KeyControl | PadControl)[];
 }

@@ -1,0 +1,75 @@
+"""A scene as a page gets it: with numbered values, and the signals from which those come."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from om2rt._files.signals import Floats
+from om2rt._formulas.arrays import evaluate
+from om2rt._formulas.tree import Formula
+from om2rt._scene.format import Scene
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Computed:
+    """A formula, with the signal and the factor that each of its names stands for."""
+
+    formula: Formula
+    signals: Mapping[str, tuple[str, float]]
+
+    def value(self, time: float, read: Callable[[str], float]) -> float:
+        known = {"time": time} | {n: read(s) * factor for n, (s, factor) in self.signals.items()}
+        return float(evaluate(self.formula, known.__getitem__))
+
+
+class Binding:
+    """A pose has the values of `signals`, and then those of the formulas."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        is_steady: Callable[[str], bool],
+        computed: Mapping[str, Computed] | None = None,
+    ) -> None:
+        """`is_steady` tells a parameter, by which a page knows the scenery from what moves."""
+        self.scene, names, computed = scene, scene.variables(), computed or {}
+        self._formulas = {name: computed[name] for name in names if name in computed}
+        inner = (signal for each in self._formulas.values() for signal, _ in each.signals.values())
+        self.signals = list(dict.fromkeys([*(n for n in names if n not in computed), *inner]))
+        self._places = {name: i for i, name in enumerate([*self.signals, *self._formulas])}
+        self._steady = list(map(is_steady, self.signals))
+        self._steady += [
+            "time" not in each.formula.names()
+            and all(is_steady(s) for s, _ in each.signals.values())
+            for each in self._formulas.values()
+        ]
+        self.meshes = list(dict.fromkeys(Path(shape.file) for shape in scene.shapes if shape.file))
+
+    def pose(self, time: float, signals: Floats) -> Floats:
+        def read(name: str) -> float:
+            return float(signals[self._places[name]])
+
+        return np.append(signals, [each.value(time, read) for each in self._formulas.values()])
+
+    def describe(self) -> Json:
+        """Return the scene, in which a variable is now the text of its place in a pose."""
+        scene = self.scene.renamed(lambda name: str(self._places[name]))
+        numbers = {str(path): number for number, path in enumerate(self.meshes)}
+        scene.shapes = [
+            dataclasses.replace(s, file=f"{numbers[str(Path(s.file))]}/{Path(s.file).name}")
+            if s.file
+            else s
+            for s in scene.shapes
+        ]
+        parts = {
+            key: list(map(vars, getattr(scene, key))) for key in ("frames", "shapes", "cameras")
+        }
+        return parts | {"up": scene.up, "ground": scene.ground, "steady": self._steady}
