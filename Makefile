@@ -32,7 +32,8 @@ lint: .venv/tools
 	@$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 	$(BIN)/cmake -S . -B build/warnings --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
 	    -DCMAKE_C_FLAGS="-Wall -Wextra -Werror" -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python"
-	$(BIN)/cmake --build build/warnings --parallel $(WORKERS) --target _core om2rt_support
+	$(BIN)/cmake --build build/warnings --parallel $(WORKERS) --target _core om2rt_support \
+	    fmu_module fmu_process
 
 # The tests of the dashboard need Chromium: the one on the PATH, Debian's, or Playwright's own.
 browser: .venv/tools

@@ -94,6 +94,18 @@ class Cost:
 
 
 @dataclass(frozen=True, slots=True)
+class Fmu:
+    """How an imported FMU is run."""
+
+    version: int
+    interface: str  # "me" or "cs"
+    isolated: bool
+    snapshots: bool
+    # By name: the powers of kg, m, s, A, K, mol, cd and rad, then the factor and the offset.
+    units: dict[str, list[float]]
+
+
+@dataclass(frozen=True, slots=True)
 class Description:
     """All that is known of a built model without loading its code."""
 
@@ -111,6 +123,7 @@ class Description:
     # Others' C functions that a step may call, and which may allocate or block.
     external_functions: tuple[str, ...] = ()
     costs: tuple[Cost, ...] = ()  # the largest, in falling order
+    fmu: Fmu | None = None
 
 
 _DEFAULTS = {f.name: f.default for f in dataclasses.fields(Variable)}
@@ -161,6 +174,7 @@ def read(folder: Path) -> Description:
         fields["foreign_state"] = tuple(fields["foreign_state"])
         fields["external_functions"] = tuple(fields["external_functions"])
         fields["costs"] = tuple(Cost(**cost) for cost in fields["costs"])
+        fields["fmu"] = Fmu(**fields["fmu"]) if fields.get("fmu") else None
         return Description(**fields)
     except OSError as error:
         raise Error(

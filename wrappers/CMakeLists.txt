@@ -40,6 +40,9 @@ add_library(om2rt_formulas STATIC ${formula_sources} support/lookup.c support/lo
 target_compile_options(om2rt_formulas PRIVATE -O2 -fno-math-errno)
 target_link_libraries(om2rt_host PUBLIC om2rt_formulas)
 
+# What runs an imported FMU.
+add_subdirectory(fmu_import)
+
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 file(GLOB extension_sources CONFIGURE_DEPENDS python/*.c)
 python_add_library(_core MODULE WITH_SOABI ${extension_sources})

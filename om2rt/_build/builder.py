@@ -40,6 +40,8 @@ def build_module(
     progress: Progress | None = None,
     step: float | None = None,
     sources: list[Path] | None = None,
+    interface: str | None = None,
+    isolate: bool = False,
 ) -> Path:
     """Return the folder of a module: `output`, or else one in the cache, which must not be changed.
 
@@ -47,9 +49,17 @@ def build_module(
     in it. `without` names passes of the optimiser to leave out, and `optimise=False` leaves out
     all. `progress` gets a line for each stage, and omc's warnings. `step` is that of the sample
     config in `output`. The files that the module was built from are added to `sources`.
+    `interface` and `isolate` are for an FMU.
     """
     without = without if optimise else "all"
-    options = Options.of(parameters=parameters, freeze=freeze, keep=keep, without=without)
+    options = Options.of(
+        parameters=parameters,
+        freeze=freeze,
+        keep=keep,
+        without=without,
+        interface=interface,
+        isolate=isolate,
+    )
     with Builder(libraries, progress, once=True) as builder:
         return builder.build(model, name, options, output, step, sources)
 
@@ -93,13 +103,20 @@ class Builder:
     ) -> Path:
         """Build one module. See `build_module`."""
         options = options or Options()
+        if (options.interface or options.isolate) and not sources.is_fmu(model):
+            raise Error(f"{model} is no FMU, so it takes neither `interface` nor `isolate`.")
         if output is not None and not os.fspath(output):
             raise Error("The name of the output folder is empty.")
         target = None if output is None else Path(os.path.realpath(os.path.expanduser(output)))
         if target:
             owned_files(target)  # refuse before the work, not after it
         try:
-            module = self._cached(sources.resolve(model, name), options)
+            if sources.is_fmu(model):
+                from om2rt._fmi.importing import module_of
+
+                module = module_of(os.fspath(model), name, options, self._progress)
+            else:
+                module = self._cached(sources.resolve(model, name), options)
         except OSError as error:
             raise settings.storage_error(error) from None
         if files is not None:

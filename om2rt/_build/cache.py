@@ -39,8 +39,8 @@ class Entry:
         except OSError:
             return []
 
-    def find(self, search: SearchPath) -> Path | None:
-        """Return a module that is up to date, if there is one."""
+    def find(self, search: SearchPath | None) -> Path | None:
+        """Return a module that is up to date, if there is one. An FMU needs no `search`."""
         for path in self._records():
             module = path.with_suffix("")
             try:
@@ -48,7 +48,7 @@ class Entry:
                 record = json.loads(text)
                 if not (
                     all((module / n).stat().st_size == size for n, size in record["sizes"].items())
-                    and search.agrees_with(record["lookups"])
+                    and (not search or search.agrees_with(record["lookups"]))
                     and Inputs(**record["inputs"]).unchanged()
                 ):
                     continue

@@ -13,6 +13,7 @@ Scalar = bool | int | float | str
 Value = Scalar | list["Value"]
 
 MOST_DIMENSIONS = 16
+INTERFACES = {"me": "model exchange", "cs": "co-simulation"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Options:
     freeze: bool = False
     keep: tuple[str, ...] = ()
     without: tuple[str, ...] = ()  # passes of the optimiser
+    interface: str | None = None  # of an FMU
+    isolate: bool = False
 
     @staticmethod
     def of(
@@ -31,15 +34,21 @@ class Options:
         freeze: bool = False,
         keep: Iterable[str] = (),
         without: Iterable[str] = (),
+        interface: str | None = None,
+        isolate: bool = False,
     ) -> Options:
         """Take options as users give them, with NumPy's values or a lone pattern."""
         if not isinstance(parameters, Mapping | None):
             raise Error("parameters must map names to values, as in {'k': 2}.")
+        if interface not in (None, *INTERFACES):
+            raise Error(f"interface takes {' or '.join(INTERFACES)}, not {interface!r:.60}.")
         return Options(
             {str(name): _plain(name, value, 0) for name, value in (parameters or {}).items()},
             bool(freeze),
             (keep,) if isinstance(keep, str) else tuple(keep),
             passes(without),
+            interface,
+            bool(isolate),
         )
 
 

@@ -34,23 +34,29 @@ def resolve(model: str | os.PathLike[str], name: str | None) -> Source:
     if text and os.path.exists(path):
         return _from_file(_main_file(Path(path)), name)
     if not _is_class_name(text) or text.lower().endswith(_FILE_SUFFIXES):
-        raise Error(_no_such_file(text, Path(path)))
+        raise Error(no_such_file(text, Path(path)))
     parts = split_name(text)
     if name and split_name(name)[: len(parts)] != parts:
         name = f"{text}.{name}"
     return Source(None, None, parts[0], name or text, Path.cwd())
 
 
+def is_fmu(model: str | os.PathLike[str]) -> bool:
+    """Tell whether MODEL is meant as an FMU."""
+    return os.fspath(model).lower().endswith(".fmu") and not os.path.isdir(model)
+
+
 def _is_class_name(text: str) -> bool:
     return len(text) <= _LONGEST_NAME and bool(re.fullmatch(CLASS_NAME, text))
 
 
-def _no_such_file(text: str, path: Path) -> str:
+def no_such_file(text: str, path: Path) -> str:
+    """Return the message for a MODEL that is not there."""
     try:
         near = nearest(path.name, os.listdir(path.parent))
     except (OSError, ValueError):
         near = ""
-    advice = near or " Give a .mo file, a package's folder, or the name of a class in a library."
+    advice = near or " Give a .mo file, a package's folder, an FMU, or a library's class."
     return f"There is no file or folder {text[:500] or 'with an empty name'}.{advice}"
 
 

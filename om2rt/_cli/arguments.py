@@ -130,12 +130,25 @@ def add_model(parser: Parser) -> None:
     parser.add_argument(
         "model",
         metavar="MODEL",
-        help="a .mo file, a package folder, a library's class name, or a built module's folder",
+        help="a .mo file, a package folder, a library's class name, a built module, or an FMU",
     )
     parser.add_argument(
         "name", metavar="CLASS", nargs="?", help="the model, where MODEL holds several"
     )
     add_libraries(parser)
+    add_fmu_options(parser)
+
+
+def add_fmu_options(parser: Parser) -> None:
+    """Add --interface and --isolate."""
+    add = parser.add_argument
+    add("--interface", choices=("me", "cs"), help="an FMU's model exchange or co-simulation")
+    add("--isolate", action="store_true", help="run an FMU in a process of its own")
+
+
+def fmu_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Return the values of --interface and --isolate, as keywords."""
+    return {"interface": arguments.interface, "isolate": arguments.isolate}
 
 
 def add_set(parser: Parser) -> None:

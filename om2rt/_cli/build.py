@@ -12,7 +12,7 @@ from om2rt import _description
 from om2rt._build import make_rules
 from om2rt._build.builder import build_module
 from om2rt._build.options import passes
-from om2rt._cli.arguments import Parser, UsageError, add_model, add_set, time_type
+from om2rt._cli.arguments import Parser, UsageError, add_model, add_set, fmu_options, time_type
 from om2rt._cli.console import Console
 from om2rt._cli.info import headline
 from om2rt._cli.models import open_and_set
@@ -104,4 +104,5 @@ def _build(arguments: argparse.Namespace, console: Console, sources: list[Path])
         progress=console.build_progress,
         step=arguments.step,
         sources=sources,
+        **fmu_options(arguments),
     )

@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from om2rt._build.options import INTERFACES
 from om2rt._cli.arguments import Parser, add_json, add_model
 from om2rt._cli.console import Console, counted, shown, table
 from om2rt._cli.models import open_with
-from om2rt._description import Variable
+from om2rt._description import Fmu, Variable
 
 if TYPE_CHECKING:
     from om2rt import Model
@@ -63,6 +64,7 @@ def _document(model: Model) -> dict[str, Any]:
         "experiment": dataclasses.asdict(model.experiment),
         "structure": description.structure,
         "foreign_state": description.foreign_state,
+        **({"fmu": dataclasses.asdict(description.fmu)} if description.fmu else {}),
         **{f"{noun}s": [v.name for v in group] for noun, group in groups.items()},
         "variables": [{key: getattr(v, key) for key in _FIELDS} for v in model.variables.values()],
     }
@@ -79,6 +81,7 @@ def _sections(model: Model) -> Iterable[str]:
             + f"tolerance {run.tolerance:g}",
         ],
         ["Module", f"{model.path}{' (frozen)' * description.frozen}"],
+        ["FMU", _fmu_facts(description.fmu) if description.fmu else ""],
         ["Made with", description.generator],
         ["Shared state", ", ".join(description.foreign_state)],
     ]
@@ -96,6 +99,12 @@ def _sections(model: Model) -> Iterable[str]:
     listed = {v.name for group in (*groups.values(), built_in) for v in group}
     if rest := len(model.variables) - len(listed):
         yield f"--json also lists the {counted(rest, 'other variable')}."
+
+
+def _fmu_facts(fmu: Fmu) -> str:
+    facts = [f"FMI {fmu.version}", INTERFACES[fmu.interface]]
+    facts += ["in a process of its own"] * fmu.isolated + ["no snapshots"] * (not fmu.snapshots)
+    return ", ".join(facts)
 
 
 def _listing(variables: Sequence[Variable], values: bool) -> str:

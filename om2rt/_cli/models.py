@@ -7,6 +7,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from om2rt._cli.arguments import fmu_options
 from om2rt._cli.console import Console
 from om2rt._errors import Error
 from om2rt._simulation.opening import Opened, is_module, open_for_settings
@@ -24,18 +25,24 @@ def open_with(arguments: argparse.Namespace, console: Console, **options: Any) -
         arguments.name,
         libraries=arguments.libraries,
         progress=console.build_progress,
+        **fmu_options(arguments),
         **options,
     )
 
 
 def open_and_set(arguments: argparse.Namespace, console: Console) -> Opened:
     """Open MODEL with the values of `--set`."""
-    return open_for_settings(
+    opened = open_for_settings(
         lambda built_in: open_with(arguments, console, parameters=built_in),
         dict(arguments.settings),
         is_source=not is_module(arguments.model),
         note=console.note,
     )
+    fmu = opened.model._description.fmu
+    has_solver = getattr(arguments, "solver", None) or hasattr(arguments, "solvers")
+    if fmu and fmu.interface == "cs" and has_solver:
+        console.note("In co-simulation the FMU uses its own solver. Only the step has an effect.")
+    return opened
 
 
 def run_settings(arguments: argparse.Namespace, opened: Opened) -> dict[str, Any]:

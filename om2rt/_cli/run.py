@@ -14,9 +14,11 @@ from om2rt._cli import interrupts
 from om2rt._cli.arguments import (
     Parser,
     UsageError,
+    add_fmu_options,
     add_libraries,
     add_set,
     count_type,
+    fmu_options,
     solver_name,
     time_type,
 )
@@ -35,6 +37,7 @@ def add_arguments(parser: Parser) -> None:
     add("target", metavar="CONFIG|MODEL", help="an XML config, or a model as `build` takes it")
     add("name", metavar="CLASS", nargs="?", help="the model, where MODEL holds several")
     add_libraries(parser)
+    add_fmu_options(parser)
     add("--headless", action="store_true", help="open no page, and serve only if --port is given")
     pace = parser.add_mutually_exclusive_group().add_argument
     pace("--fast", action="store_true", help="run as fast as possible")
@@ -135,7 +138,9 @@ def _plan(
         libraries=tuple(os.path.abspath(os.path.expanduser(p)) for p in arguments.libraries),
     )
     progress = console.build_progress
-    request = request or requests.resolve(arguments.target, arguments.name, asked, progress)
+    request = request or requests.resolve(
+        arguments.target, arguments.name, asked, progress, **fmu_options(arguments)
+    )
     plan = loading.load(request, progress)
     is_batch = not serves and (arguments.fast or not requests.is_config(arguments.target))
     if plan.stop is None and is_batch:

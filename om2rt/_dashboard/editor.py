@@ -22,7 +22,13 @@ from om2rt._rig import loading
 from om2rt._rig.plan import Plan
 from om2rt._simulation.opening import is_module
 
-_BY_SUFFIX = {".mo": "model", ".csv": "table", ".c": "c-module", ".py": "python-module"}
+_BY_SUFFIX = {
+    ".mo": "model",
+    ".fmu": "model",
+    ".csv": "table",
+    ".c": "c-module",
+    ".py": "python-module",
+}
 _MOST_OFFERED = 200
 
 

@@ -73,6 +73,7 @@ class Maker:
 
     def _open(self, node: Node, source: str, built_in: dict[str, Any]) -> tuple[Model, list[Path]]:
         options = {"freeze": node["freeze"], "keep": (node["keep"] or "").split()}
+        options |= {"interface": node["interface"], "isolate": node["isolate"]}
         key = repr((source, node["class"], options, built_in))
         if key not in self._opened:
             files: list[Path] = []

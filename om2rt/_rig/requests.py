@@ -23,22 +23,35 @@ def is_config(target: str) -> bool:
 
 
 def resolve(
-    target: str, name: str | None, asked: Request, progress: Callable[[str], None] | None
+    target: str,
+    name: str | None,
+    asked: Request,
+    progress: Callable[[str], None] | None,
+    interface: str | None = None,
+    isolate: bool = False,
 ) -> Request:
     """Return `asked` with its config: a file, a module's own, or a sample in memory."""
     path = Path(os.path.abspath(os.path.expanduser(target)))
     if is_config(target):
         if name:
             raise Error(f"A config takes no class, so {name} is one argument too many.")
+        if interface or isolate:
+            raise Error("In a config, interface and isolate are attributes of each FMU's <model>.")
         return dataclasses.replace(asked, file=path)
-    if is_module(str(path)):
+    if is_module(str(path)) and not interface and not isolate:
         own = path / f"{type_name(_description.read(path).name)}.xml"
         if own.is_file() and not name:
             return dataclasses.replace(asked, file=own)
 
     opened = open_for_settings(
         lambda built_in: open_model(
-            target, name, libraries=asked.libraries, parameters=built_in, progress=progress
+            target,
+            name,
+            libraries=asked.libraries,
+            parameters=built_in,
+            progress=progress,
+            interface=interface,
+            isolate=isolate,
         ),
         asked.settings,
         is_source=not is_module(target),
@@ -49,6 +62,9 @@ def resolve(
     folder = path.parent if path.exists() else Path.cwd()
     model = {"source": path.name if path.exists() else target} | ({"class": name} if name else {})
     libraries = [os.path.relpath(p, folder) for p in asked.libraries]
+    model |= ({"interface": interface} if interface else {}) | (
+        {"isolate": "true"} if isolate else {}
+    )
     text = sample.config(description, model, libraries, has_scene=has_scene(opened.model.path))
     stem = type_name(description.name)
     files = (folder / f"{stem}{f'-{n}' if n > 1 else ''}.xml" for n in range(1, 10**6))

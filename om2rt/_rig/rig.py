@@ -355,9 +355,12 @@ class Rig:
 
     def snapshot(self) -> int:
         """Save the rig as it is now, and return the snapshot's number. Old ones are dropped."""
+        for model in (module.model for module in self.plan.modules.values() if module.model):
+            model._module.check_snapshots()
         with self._journaled() as note:
-            memory = bytearray(self._command(_SAVE, subject=bytearray()).done)
-            outcome = self._command(_SAVE, subject=memory)
+            memory = bytearray()
+            while (outcome := self._command(_SAVE, subject=memory)).done > len(memory):
+                memory = bytearray(outcome.done)  # An FMU's state can grow meanwhile.
             note(outcome, "snapshot")
             self._snapshot_count += 1
             saved = Snapshot(outcome.time, memory, dict(self.given), dict(self.solvers))

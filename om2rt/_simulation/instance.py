@@ -107,6 +107,7 @@ class Instance(_core.Instance):
 
     def snapshot(self) -> Snapshot:
         """Return a copy of the instance as it is now, for `restore`."""
+        self._module.check_snapshots()
         if foreign := self._module.description.foreign_state:
             _warn(
                 f"A snapshot does not hold what these external functions may keep: "
@@ -187,7 +188,12 @@ class Instance(_core.Instance):
                 self._initialise(_Origin(before.start_values))
             finally:
                 self._muted = False
-            self._load(saved)
+            try:
+                self._load(saved)
+            except Error:
+                if not self._module.description.fmu:
+                    raise
+                self._initialise(before)  # An FMU without snapshots gets no further than its start.
             self._origin = before
             raise
 

@@ -88,13 +88,16 @@ class Model:
         return run.simulate(self._module, plan, parameters, checked, record, progress)
 
 
-def load(folder: StrPath) -> Model:
-    """Load the module that a build has left in a folder."""
+def load(folder: StrPath, *, interface: str | None = None, isolate: bool = False) -> Model:
+    """Load the module that a build has left in a folder, or an FMU.
+
+    For an FMU, `interface` is "me" or "cs", and `isolate` gives each instance its own process.
+    """
     path = _path(folder)
     if path.suffix == ".mo" and os.path.isfile(path):
         raise Error(f"{path} is a source, not a built module. Use om2rt.build for it.")
-    if path.suffix == ".fmu" and not os.path.isdir(path):
-        raise Error(f"{path} is an FMU, which this om2rt cannot load. Build the model's source.")
+    if interface or isolate or (path.suffix.lower() == ".fmu" and not os.path.isdir(path)):
+        return open_model(path, interface=interface, isolate=isolate)
     return Model(Module(path.absolute()))
 
 
@@ -107,11 +110,14 @@ def build(
     parameters: Mapping[str, Any] | None = None,
     freeze: bool = False,
     keep: Sequence[str] = (),
+    interface: str | None = None,
+    isolate: bool = False,
 ) -> Model:
     """Build a .mo file, a package folder or a library's class, or take it from the cache.
 
     `name` is the class, where the source has several. `parameters` are built in as modifiers.
     With `freeze`, only the parameters that match a pattern in `keep` can be set afterwards.
+    An FMU can be built too, which sets its structural parameters. `load` explains its options.
     """
     return open_model(
         model,
@@ -121,6 +127,8 @@ def build(
         parameters=parameters,
         freeze=freeze,
         keep=keep,
+        interface=interface,
+        isolate=isolate,
     )
 
 
@@ -138,6 +146,8 @@ def open_model(
     progress: Callable[[str], None] | None = None,
     overrides: Mapping[str, Any] | None = None,
     sources: list[Path] | None = None,
+    interface: str | None = None,
+    isolate: bool = False,
 ) -> Model:
     """Build a source, or load a built module's folder.
 
@@ -148,7 +158,7 @@ def open_model(
     modifiers = dict(values.check_mapping(parameters, "parameters"))
     if all(os.path.isfile(folder / file) for file in (FILE_NAME, LIBRARY_NAME)):
         loaded = load(folder)
-        if modifiers or freeze or keep or output is not None:
+        if interface or isolate or modifiers or freeze or keep or output is not None:
             raise Error(f"{folder} is built already. To build it differently, name its source.")
         if name is not None and not f".{loaded.name}".endswith(f".{name}"):
             raise Error(f"{folder} holds {loaded.name}, not {name}. Leave the class out.")
@@ -170,6 +180,8 @@ def open_model(
                 without=without,
                 progress=progress,
                 sources=sources,
+                interface=interface,
+                isolate=isolate,
             )
         )
         built._module.modifiers = modifiers

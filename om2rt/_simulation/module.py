@@ -82,6 +82,14 @@ class Module:
         except (TypeError, OverflowError, ValueError):
             raise Error(f"The description in {self.folder} is damaged. Build it again.") from None
 
+    def check_snapshots(self) -> None:
+        """Refuse an FMU that has no way to save its state."""
+        if (fmu := self.description.fmu) and not fmu.snapshots:
+            raise Error(
+                f"The FMU {self.description.name} cannot get and set its state, so there is no "
+                "snapshot of it. Reset it instead, or export it with that capability."
+            )
+
     def note_start(self) -> bool:
         """Tell whether this process has started the module's code before."""
         with _lock:

@@ -42,8 +42,13 @@ def sparsity(derivatives: Sequence[Node]) -> Sparsity:
         for shift, bit in enumerate(bin(mask)[:1:-1]):
             if bit == "1":
                 columns[lowest + shift].append(row)
+    return coloured(columns)
+
+
+def coloured(columns: Sequence[list[int]]) -> Sparsity:
+    """Return the sparsity of a square matrix, from the rows in each of its columns."""
     found = Sparsity([0], [], [])
-    taken = [0] * len(derivatives)  # by row, a mask of colours
+    taken = [0] * len(columns)  # by row, a mask of colours
     for rows in columns:
         used = 0
         for row in rows:
