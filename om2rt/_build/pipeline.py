@@ -30,6 +30,7 @@ from om2rt._translate.request import OMC_FLAGS, PREFIX, Request
 
 LOG = "build.log"
 _MOST_WARNINGS = 10
+_STANDARD = ("Modelica", "ModelicaServices")
 _MOOT = ("This version of ModelicaServices does not appear", "Could not find library")
 
 
@@ -86,12 +87,14 @@ def make_module(
     project.compile_project(module / "src", scratch / "build", library, name, progress)
     copy_shared_libraries(externals, library, inputs)
     description = attributes.completed(translation.description, declarations)
+    parts = (p for p in workspace.selection.parts if p.library.header.name not in _STANDARD)
     description = add_scene(
         description,
         generated / PREFIX,
         module,
         inputs.add_files,
         lambda text: progress(f"warning: {text}"),
+        (file for part in parts for file in part.chosen),
     )
     for file, text in {
         _description.FILE_NAME: _description.dumps(description),

@@ -298,8 +298,8 @@ class Description:
         for field, needed in needs.items():
             if needed != bool(getattr(shape, field)) and (kind, field) != ("cylinder", "to"):
                 raise Error(f"A shape of the kind {kind} takes {'a' if needed else 'no'} {field}=.")
-        if shape.file and not shape.file.lower().endswith((".stl", ".obj")):
-            raise Error(f"{shape.file[:200]} cannot be shown. Convert it to STL or OBJ.")
+        if shape.file and not shape.file.lower().endswith((".stl", ".obj", ".dae")):
+            raise Error(f"{shape.file[:200]} cannot be shown. Convert it to STL, OBJ or DAE.")
 
 
 def _symbols_of(part: p.Part) -> list[str]:

@@ -495,7 +495,11 @@ def _called(law: Any, x: Any, name: str) -> Any:
 
 
 def load(path: StrPath) -> Mechanism:
-    """Read a description that `Mechanism.save` has written."""
+    """Read a description that `Mechanism.save` has written, or a .urdf file."""
+    if str(path).lower().endswith(".urdf"):
+        from om2rt._mbs.urdf import load_urdf
+
+        return load_urdf(path)
     mechanism = Mechanism("loaded")
     mechanism._data = storage.load(path, Description)
     return mechanism

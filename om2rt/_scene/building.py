@@ -12,7 +12,7 @@ import os
 import re
 import shutil
 import urllib.parse
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from om2rt._description import Description, Variable
@@ -32,14 +32,17 @@ def add_scene(
     module: Path,
     used: Callable[[list[str]], None],
     warn: Callable[[str], None],
+    own_sources: Iterable[Path],
 ) -> Description:
     """Write a model's scene, if it has one. Return its description without the mechanisms' texts.
 
     `generated` is omc's folder and prefix. `used` is told of the files that have been looked at.
+    `own_sources` are those outside the standard library.
     """
     variables = {variable.name: variable for variable in description.variables}
     carriers = [v for v in description.variables if v.name.rpartition(".")[2] == CARRIER]
-    scene = visual_xml.read(Path(f"{generated}{visual_xml.SUFFIX}"), variables, _path_of, warn)
+    found = visual_xml.parse(Path(f"{generated}{visual_xml.SUFFIX}"))
+    scene = visual_xml.read(found, variables, _path_of, warn)
     sources = _sources(Path(f"{generated}_init.xml")) if carriers else {}
     for carrier in carriers:
         own = _carried(carrier, variables, sources.get(carrier.name, Path.cwd()))
@@ -49,9 +52,32 @@ def add_scene(
         variables[carrier.name] = dataclasses.replace(carrier, description="")
     used([shape.file for shape in scene.shapes if shape.file])
     meshes.keep_usable(scene, warn)
+    if owned := visual_xml.owned(found, variables):
+        # The library protects its own shapes. One that a user declares may be public.
+        hides = not any(b"Advanced" in file.read_bytes() for file in own_sources)
+        _undo_flag(owned, variables, scene.variables(), hides)
     if scene.shapes:
         _write(_without_aliases(scene, variables), module, used)
     return dataclasses.replace(description, variables=tuple(variables.values()))
+
+
+def _undo_flag(
+    owned: list[str], variables: dict[str, Variable], needed: list[str], hides: bool
+) -> None:
+    """Keep the shapes' variables out of results, but for those without which none could play."""
+    for name in owned:
+        own = variables[name] = dataclasses.replace(variables[name], protected=hides)
+        if own.type == "String":
+            why_not = "the scene has its value built in."
+            variables[name] = dataclasses.replace(
+                own, settable="never", _why_not=why_not, _rebuild_helps=True
+            )
+    recorded = {v.alias_of or v.name for v in variables.values() if not v.protected}
+    for name in needed:
+        target = variables.get(variables[name].alias_of or name, variables[name])
+        if target.name not in recorded and not scenes.is_steady(target):
+            variables[name] = dataclasses.replace(variables[name], protected=False)
+            recorded.add(target.name)
 
 
 def _path_of(uri: str) -> str:

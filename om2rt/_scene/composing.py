@@ -40,7 +40,7 @@ def compose(plan: Plan, problems: Problems) -> Binding | None:
     def is_steady(name: str) -> bool:
         signal = plan.signals[name]
         variable = signal.module.names.get(signal.variable.alias_of or "", signal.variable)
-        return variable.kind == "parameter"
+        return scenes.is_steady(variable) if signal.module.model else variable.kind == "parameter"
 
     return Binding(scene, is_steady, composer.quantities.computed)
 

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from om2rt._description import Variable
 from om2rt._errors import Error
 
 FILE_NAME = "scene.json"
@@ -36,6 +37,7 @@ TURNS = {
     "angles": 3,  # about the parent's x, then its y, then its z
     "quaternion": 4,  # w, x, y, z
     "axes": 6,  # the x axis, and a vector on the side of the y axis
+    "like": 0,  # it has the axes of the frame `target`
     "toward": 0,  # the x axis points at the origin of the frame `target`
 }
 # A shape's `size` is its extent along x, y and z, and those that are round are so about x.
@@ -238,6 +240,12 @@ def _check(scene: Scene) -> None:
         demand(isinstance(shape.name, str) and isinstance(shape.file, str), "a shape's name")
     demand(all(c.frame in range(WORLD, count) for c in scene.cameras), "a camera's frame")
     demand(all(isinstance(v, str) or math.isfinite(v) for v in scene._values()), "not a number")
+
+
+def is_steady(variable: Variable) -> bool:
+    """Tell whether a model's variable, which is no alias, follows from parameters alone."""
+    is_computed = variable.kind == "algebraic" and not variable.discrete
+    return variable.kind == "parameter" or (is_computed and variable._storage.stage == "held")
 
 
 def has_scene(module: Path) -> bool:

@@ -42,7 +42,7 @@ def binding_of(model: Model) -> Binding:
     if not (scene := scenes.read(model.path)):
         again = "If the model has some, build it again with this om2rt."
         raise Error(f"{model.name} has no shapes to show. {_HOW} {again}")
-    return Binding(scene, lambda name: _target(model, name).kind == "parameter")
+    return Binding(scene, lambda name: scenes.is_steady(_target(model, name)))
 
 
 def simulated(model: Model, span: float, settings: dict[str, Any]) -> Playback:
@@ -67,13 +67,19 @@ def from_file(model: Model, path: Path, parameters: Mapping[str, Any]) -> Playba
     time, columns = read_mat(path) if path.suffix.lower() == ".mat" else read_signals(path)
     stored = {_target(model, name).name: name for name in columns if name in model.variables}
     lacking = [name for name in binding.signals if _target(model, name).name not in stored]
-    if moving := [name for name in lacking if _target(model, name).kind != "parameter"]:
+    if moving := [name for name in lacking if not scenes.is_steady(_target(model, name))]:
         more = f" and {len(moving) - 1} more" if len(moving) > 1 else ""
         raise Error(
             f"{path} lacks {moving[0]}{more}, which the shapes of {model.name} follow. Simulate "
             "again with --record '*', or leave --result out to have the model run now."
         )
-    sim = model.instantiate(parameters=parameters) if lacking else None
+    tunable = (
+        v for v in model.variables.values() if v.kind == "parameter" and v.settable == "always"
+    )
+    written = {
+        v.name: float(columns[v.name][0]) for v in tunable if v.type == "Real" and v.name in columns
+    }
+    sim = model.instantiate(parameters=written | dict(parameters)) if lacking else None
 
     def column(name: str) -> Floats:
         own = name if name in columns else stored.get(_target(model, name).name)

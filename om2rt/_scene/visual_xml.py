@@ -6,7 +6,7 @@ omc gives each number as a constant, or as the name of the shape's own variable.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from lxml import etree
@@ -30,19 +30,28 @@ class _Unknown(Exception):
     """A number that the module does not have."""
 
 
+def parse(path: Path) -> etree._Element:
+    """Return the root of the file, which is empty if omc has written none."""
+    data = path.read_bytes() if path.exists() else b"<visualization/>"
+    # omc does not escape the names and the paths.
+    parser = etree.XMLParser(recover=True, resolve_entities=False)
+    return etree.fromstring(data.replace(b"&", b"&amp;"), parser)
+
+
+def owned(root: etree._Element, variables: Iterable[str]) -> list[str]:
+    """Return the variables that belong to shapes. The flag has made them all public."""
+    prefixes = tuple(f"{_name(element)}." for element in root)
+    return [name for name in variables if name.startswith(prefixes)] if prefixes else []
+
+
 def read(
-    path: Path,
+    root: etree._Element,
     variables: Mapping[str, Variable],
     locate: Callable[[str], str],
     warn: Callable[[str], None],
 ) -> Scene:
     """Return the shapes and the vectors of a file. `locate` gives the path for a mesh's URI."""
     scene = Scene(up=_up(variables))
-    if not path.exists():
-        return scene
-    # omc does not escape the names and the paths.
-    data = path.read_bytes().replace(b"&", b"&amp;")
-    root = etree.fromstring(data, etree.XMLParser(recover=True, resolve_entities=False))
     reader = _Reader(scene, variables, locate)
     for element in sorted(root.iterchildren("shape", "vector"), key=_name):
         try:

@@ -55,9 +55,9 @@ export class Cast {
     const now = this.bounds(WORLD);
     this.size ||= sizeOf(now);
     if (sizeOf(now.clone().union(this.room)) > FURTHEST * this.size) return;
-    this.room.union(now);
     if (now.min.z < this.lowered - (this.lowered ? 0 : SINKING * this.size))
       this.lowered = now.min.z - 2 * SINKING * this.size;
+    this.room.union(now);
   }
 
   /** Returns the box of what moves within a frame, with the scenery of a like size around it. */

@@ -8,7 +8,7 @@ import { type Camera, type Scene, WORLD } from "./types";
 
 const USUAL = { orbit: "Orbit", follow: "Follow", eye: "Driver" } as const;
 const ANGLES = { orbit: 35, follow: 45, eye: 60 };
-const ASIDE = new Vector3(0.55, -1, 0.42).normalize();
+const ASIDE = new Vector3(0.5, -1, 0.3).normalize();
 const BEHIND = new Vector3(-1, -0.25, 0.36).normalize();
 const LAG = 0.25; // seconds, by which a follower's heading trails
 
@@ -75,15 +75,32 @@ export class Operator {
     } else {
       controls.target.copy(look ?? (body.isEmpty() ? middle : middle.applyMatrix4(toMount)));
       if (position) head.position.copy(position);
-      else this.stepBack(chosen.kind === "follow" ? BEHIND : ASIDE, 1.15 * this.size);
+      else
+        this.stepBack(
+          chosen.kind === "follow" ? BEHIND : ASIDE,
+          new Vector3(1, 1, 0.7).setLength(this.size),
+          1.15,
+        );
     }
     controls.update();
   }
 
-  private stepBack(direction: Vector3, size: number): void {
-    const tall = Math.tan(MathUtils.degToRad(this.camera.fov) / 2);
-    const distance = size / 2 / Math.sin(Math.atan(tall * Math.min(1, this.camera.aspect)));
-    this.head.position.copy(this.controls.target).addScaledVector(direction, distance);
+  /** Goes back along a direction until a box about the target is in sight, with a margin. */
+  private stepBack(direction: Vector3, box: Vector3, margin: number): void {
+    const tall = Math.tan(MathUtils.degToRad(this.camera.fov) / 2) / margin;
+    const right = UP.clone().cross(direction).normalize();
+    const top = direction.clone().cross(right);
+    const distances = Array.from({ length: 8 }, (_, i) => {
+      const corner = new Vector3(...[1, 2, 4].map((bit) => (i & bit ? 0.5 : -0.5))).multiply(box);
+      const aside = Math.max(
+        Math.abs(corner.dot(right)) / this.camera.aspect,
+        Math.abs(corner.dot(top)),
+      );
+      return corner.dot(direction) + aside / tall;
+    });
+    this.head.position
+      .copy(this.controls.target)
+      .addScaledVector(direction, Math.max(...distances));
   }
 
   private ride(cast: Cast, { kind, frame }: Camera): void {
@@ -116,7 +133,7 @@ export class Operator {
     if (isLeft && !this.isHandled && !cast.kinematics.moves(chosen.frame) && !cast.room.isEmpty()) {
       cast.room.getCenter(controls.target).applyMatrix4(this.mount.clone().invert());
       this.size = sizeOf(cast.room);
-      this.stepBack(ASIDE, 0.95 * this.size);
+      this.stepBack(ASIDE, cast.room.getSize(new Vector3()), 1.08);
       head.lookAt(controls.target);
     }
     head.updateMatrix();

@@ -56,7 +56,7 @@ export function Player({ scene, viewer }: { scene: Scene; viewer: Viewer | null 
     const ending = new AbortController();
     const onProgress = (share: number) => setSaving({ share, ending });
     const caption = (now: number) =>
-      `${now.toFixed(decimals)} s${speed === 1 ? "" : `  ×${speed}`}`;
+      `${now.toFixed(decimals)} s${speed === 1 ? "" : `  ${speed}×`}`;
     setIsPlaying(false);
     setFailure("");
     onProgress(0);
@@ -118,7 +118,7 @@ export function Player({ scene, viewer }: { scene: Scene; viewer: Viewer | null 
           .sort((a, b) => a - b)
           .map((each) => (
             <option key={each} value={each}>
-              × {each}
+              {each}×
             </option>
           ))}
       </select>

@@ -66,7 +66,9 @@ export class Kinematics {
         this.reaches[number] = x.length();
         y.set(0, 1, 0);
         spanAxes();
-      } else this.turn(frame);
+      } else if (frame.turn === "like")
+        local.copy(parent).invert().multiply(this.matrix(frame.target));
+      else this.turn(frame);
       this.matrices[number].multiplyMatrices(parent, local.setPosition(a, b, c));
     });
   }

@@ -25,7 +25,7 @@ import {
 import { UP } from "./kinematics";
 
 const THEMES = {
-  light: { zenith: "#9fc1ea", horizon: "#e9eff6", ground: "#dde3ea" },
+  light: { zenith: "#8db7ea", horizon: "#e3edf8", ground: "#eaeef3" },
   dark: { zenith: "#0b1019", horizon: "#242e3d", ground: "#3d4859" },
 };
 const TO_SUN = new Vector3(-0.3, -0.5, 0.82).normalize();

@@ -8,7 +8,7 @@ export const WORLD = -1;
 export interface Frame {
   parent: number;
   position: Value[];
-  turn: "none" | "matrix" | "angles" | "quaternion" | "axes" | "toward";
+  turn: "none" | "matrix" | "angles" | "quaternion" | "axes" | "like" | "toward";
   by: Value[];
   target: number;
   scale: number;
