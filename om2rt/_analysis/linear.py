@@ -2,23 +2,34 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from om2rt._analysis import differences
-from om2rt._analysis.modes import MOST_STATES, Complexes
+from om2rt._analysis.modes import MOST_STATES, Complexes, Mode, participants
 from om2rt._analysis.ports import Patterns, Ports, select_inputs, select_outputs
 from om2rt._errors import Error
+from om2rt._extras import optional
+from om2rt._files.atomic import StrPath, replacing
+from om2rt._files.notebooks import Plotted
 from om2rt._files.signals import Floats
 
 if TYPE_CHECKING:
     from om2rt import Instance
+    from om2rt._analysis.covariance import Covariance
+
+SUFFIXES = (".mat", ".npz")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LinearModel:
+class LinearModel(Plotted):
     """der(x) = A x + B u and y = C x + D u, in the deviations from an operating point."""
 
     A: Floats
@@ -30,6 +41,7 @@ class LinearModel:
     outputs: list[str]
     time: float
     operating_point: dict[str, float]  # the states, their derivatives, the inputs and the outputs
+    units: dict[str, str]
 
     def __repr__(self) -> str:
         sizes = f"{len(self.states)} states, {len(self.inputs)} inputs, {len(self.outputs)} outputs"
@@ -40,6 +52,94 @@ class LinearModel:
         """The eigenvalues of A, the slowest first."""
         values = np.linalg.eigvals(self.A).astype(np.complex128)
         return values[np.lexsort((-values.imag, np.abs(values)))]
+
+    @cached_property
+    def modes(self) -> list[Mode]:
+        """A mode for each real eigenvalue and each complex pair, the slowest first."""
+        from scipy.linalg import eig
+
+        if not self.states:
+            return []
+        values, left, right = eig(self.A, left=True)
+        # Rounding splits a double eigenvalue into a pair, which is no oscillation.
+        values = np.where(np.abs(values.imag) < 1e-5 * np.abs(values), values.real + 0j, values)
+        return [
+            Mode(complex(values[i]), self.time, participants(left[:, i], right[:, i], self.states))
+            for i in np.argsort(np.abs(values), kind="stable")
+            if values[i].imag >= 0
+        ]
+
+    def response(self, frequencies: ArrayLike) -> Complexes:
+        """Return the frequency response by frequency in Hz, by output and by input."""
+        from scipy.linalg import schur, solve_triangular
+
+        try:
+            hertz = np.asarray_chkfinite(frequencies, dtype=np.float64).ravel()
+        except (TypeError, ValueError):
+            raise Error(f"The frequencies must be numbers, not {frequencies!r:.60}.") from None
+        gains = np.zeros((len(hertz), *self.D.shape), np.complex128) + self.D
+        if not self.states or not self.D.size:
+            return gains
+        a, scales = balanced(self.A)
+        triangle, basis = schur(a, output="complex")
+        b, c = basis.conj().T @ (self.B / scales[:, None]), (self.C * scales) @ basis
+        poles, shifted = np.diag(triangle).copy(), -triangle
+        for gain, s in zip(gains, 1j * math.tau * hertz, strict=True):
+            np.fill_diagonal(shifted, s - poles)
+            gain += np.inf if s in poles else c @ solve_triangular(shifted, b, check_finite=False)
+        return gains
+
+    def covariance(self, noise: Mapping[str, float]) -> Covariance:
+        """Return the stationary covariance under white noise of these intensities on inputs."""
+        from om2rt._analysis.covariance import covariance
+
+        return covariance(self, noise)
+
+    def to_scipy(self) -> Any:
+        """Return a `scipy.signal.StateSpace`."""
+        from scipy.signal import StateSpace
+
+        return StateSpace(self.A, self.B, self.C, self.D)
+
+    def to_control(self) -> Any:
+        """Return a `control.StateSpace`. Its names have underscores for the dots."""
+        if not self.inputs:
+            raise Error("python-control needs an input. Name one, or a parameter, in `inputs`.")
+        names = {
+            kind: [name.replace(".", "_") for name in getattr(self, kind)]
+            for kind in ("states", "inputs", "outputs")
+        }
+        return optional("control").ss(self.A, self.B, self.C, self.D, **names)
+
+    def save(self, path: StrPath) -> None:
+        """Write the matrices and the names to a .mat or a .npz file."""
+        from scipy.io import savemat
+
+        is_mat = Path(path).suffix.lower() == ".mat"
+        arrays: dict[str, Any] = {name: getattr(self, name) for name in "ABCD"}
+        for kind, point in (("states", "x0"), ("inputs", "u0"), ("outputs", "y0")):
+            names = getattr(self, kind)
+            arrays[kind] = np.array(names, dtype=object if is_mat else str)  # a cell array
+            arrays[point] = np.array([self.operating_point[name] for name in names])
+        with replacing(path, SUFFIXES) as file:
+            if is_mat:
+                savemat(file, arrays, oned_as="column")
+            else:
+                np.savez(file, **arrays)
+
+    def plot(self, path: StrPath) -> None:
+        """Draw the eigenvalues and a Bode plot into a .png or a .svg file."""
+        from om2rt._analysis.linear_plot import plot_linear
+
+        plot_linear(path, self)
+
+
+def balanced(matrix: Floats) -> tuple[Floats, Floats]:
+    """Return a similar matrix whose elements are alike in size, and the scales of its states."""
+    from scipy.linalg import matrix_balance
+
+    scaled, (scales, _) = matrix_balance(matrix, permute=False, separate=True)
+    return scaled, scales
 
 
 def linearize(sim: Instance, inputs: Patterns | None, outputs: Patterns | None) -> LinearModel:
@@ -75,4 +175,5 @@ def linearize(sim: Instance, inputs: Patterns | None, outputs: Patterns | None) 
         names,
         sim.time,
         {name: float(value) for name, value in point.items()},
+        {name: module.names[name].unit if name in module.names else "" for name in point},
     )

@@ -40,8 +40,14 @@ class Mode:
     states: dict[str, float]  # those that take part most, with their shares
 
     @property
+    def frequency(self) -> float:
+        """The natural frequency, in Hz."""
+        return abs(self.eigenvalue) / math.tau
+
+    @property
     def damping(self) -> float:
-        return -self.eigenvalue.real / abs(self.eigenvalue)
+        """The damping ratio, which is negative if the mode grows."""
+        return 0 - self.eigenvalue.real / abs(self.eigenvalue) if self.eigenvalue else 0.0
 
 
 @dataclass(frozen=True)
@@ -145,15 +151,20 @@ def modes_of(jacobian: Floats, names: Sequence[str], time: float) -> tuple[Compl
     modes = []
     for i in order[:_LISTED]:
         if values[i]:
-            # Participation factors, which unlike an eigenvector do not depend on the units.
-            parts = np.abs(left[:, i] * right[:, i])
-            parts = parts if parts.any() else np.abs(right[:, i])
-            shares = parts / parts.sum()
-            first, *others = np.argsort(-shares.round(9), kind="stable")[:4].tolist()
-            chosen = [first, *(k for k in others if shares[k] >= _LEAST_SHARE)]
-            states = {names[k]: float(shares[k]) for k in chosen}
+            states = participants(left[:, i], right[:, i], names)
             modes.append(Mode(complex(values[i]), time, states))
     return values[order], modes
+
+
+def participants(left: Complexes, right: Complexes, names: Sequence[str]) -> dict[str, float]:
+    """Return the states that take part most in a mode, given its two eigenvectors."""
+    # Participation factors, which unlike an eigenvector do not depend on the units.
+    parts = np.abs(left * right)
+    parts = parts if parts.any() else np.abs(right)
+    shares = parts / parts.sum()
+    first, *others = np.argsort(-shares.round(9), kind="stable")[:4].tolist()
+    chosen = [first, *(k for k in others if shares[k] >= _LEAST_SHARE)]
+    return {names[k]: float(shares[k]) for k in chosen}
 
 
 def _distinct(modes: list[Mode]) -> list[Mode]:

@@ -135,7 +135,12 @@ def _panels(variables: Sequence[Variable]) -> list[list[Variable]]:
 def axis_label(panel: Sequence[Variable]) -> str:
     """Return the unit of a panel, after the name if the panel has one signal with a short one."""
     name = panel[0].name if len(panel) == 1 and len(panel[0].name) <= 16 else ""
-    return f"{name} [{panel[0].unit}]".strip() if panel[0].unit else name
+    return labelled(name, panel[0].unit)
+
+
+def labelled(name: str, unit: str) -> str:
+    """Return a name with its unit, if it has one."""
+    return f"{name} [{unit}]".strip() if unit else name
 
 
 def draw(axes: Axes, time: Floats, values: Floats, variable: Variable, **style: object) -> None:

@@ -130,6 +130,23 @@ class Instance(_core.Instance):
         self._load(snapshot._memory)
         self._origin = snapshot._origin
 
+    def trim(
+        self,
+        *,
+        free: str | Iterable[str] = (),
+        targets: Mapping[str, float] | None = None,
+        hold: str | Iterable[str] = (),
+        drift: str | Iterable[str] = (),
+    ) -> dict[str, float]:
+        """Move to a steady state with no time passing, and return the states and `free` values.
+
+        `free` inputs and parameters may change, so that variables meet their `targets`. States in
+        `hold` and `drift` keep their values, and those in `drift` need not be steady.
+        """
+        from om2rt._analysis.trim import trim
+
+        return trim(self, free, targets, hold, drift)
+
     def linearize(
         self,
         inputs: str | Iterable[str] | None = None,

@@ -5,18 +5,23 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from om2rt._description import Variable
 from om2rt._errors import Error
+from om2rt._extras import optional
+from om2rt._files.notebooks import Plotted
 from om2rt._simulation.names import Names, UnknownName
 from om2rt._simulation.values import DTYPES
 
+if TYPE_CHECKING:
+    from om2rt._analysis.spectra import Spectra
 
-class Result:
+
+class Result(Plotted):
     """Variables over time. An event has two rows with one time: before it and after it."""
 
     def __init__(
@@ -92,6 +97,32 @@ class Result:
         from om2rt._files.plots import plot_result
 
         plot_result(path, self, [names] if isinstance(names, str) else names)
+
+    def to_pandas(self) -> Any:
+        """Return a data frame whose index is the time. Its `attrs["units"]` has the units."""
+        pandas = optional("pandas")
+        variables = [variable for name, variable in self._recorded.items() if name != "time"]
+        frame = pandas.DataFrame(
+            {variable.name: self._signal(variable) for variable in variables},
+            index=pandas.Index(self.time, name="time"),
+        )
+        frame.attrs["units"] = {variable.name: variable.unit for variable in variables}
+        return frame
+
+    def spectrum(
+        self,
+        names: str | Sequence[str] | None = None,
+        *,
+        skip: float | str = 0,
+        resolution: float | None = None,
+    ) -> Spectra:
+        """Return the spectra of some variables, by default the principal ones.
+
+        `skip` is a time to leave out at the start. A `resolution` in Hz averages shorter segments.
+        """
+        from om2rt._analysis.spectra import of_result
+
+        return of_result(self, names, skip, resolution)
 
 
 class SimulationError(Error):

@@ -46,6 +46,18 @@ def test_the_pendulum_keeps_its_energy(simulate):
     assert np.ptp(result["x"]) > 1
 
 
+def test_the_quarter_car_comes_to_rest_on_the_kerb(simulate):
+    result = simulate("QuarterCar", "--stop", "8")
+    assert result["load"][0] == pytest.approx(2e5 * 0.02)
+    climbed = np.sum((result["vBody"][1:] + result["vBody"][:-1]) / 2 * np.diff(result["time"]))
+    assert climbed == pytest.approx(0.02, rel=1e-3)
+
+
+def test_convection_settles_below_the_onset_of_chaos(simulate):
+    result = simulate("Lorenz", "--set", "rho=10")
+    assert (abs(result["x"][-1]), result["z"][-1]) == pytest.approx((math.sqrt(24), 9))
+
+
 def test_the_motor_follows_its_table(simulate):
     result = simulate("MotorControl", "--input", EXAMPLES / "MotorControl.csv")
     for time, rpm, load in ((0.39, 3000, 0), (1, 1000, 0.3)):

@@ -1,0 +1,186 @@
+"""Trimming: moving an instance to a steady state, or to a steady motion."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from om2rt._analysis.differences import rough_jacobian
+from om2rt._analysis.modes import MOST_STATES
+from om2rt._analysis.ports import Patterns, Ports, select_inputs, select_reals
+from om2rt._description import Variable
+from om2rt._errors import Error
+from om2rt._files.signals import Floats
+from om2rt._simulation import values
+from om2rt._simulation.module import Module
+
+if TYPE_CHECKING:
+    from om2rt import Instance
+
+_TOLERANCE = 1e-9  # of what a large change in each variable does to an equation
+_ROUNDING = 4e-15
+_NEWTON_STEPS = 60
+_SHARES = 0.5 ** np.arange(14)  # of a Newton step, which are tried together
+# Where Newton's method fails, implicit Euler steps of these lengths let the model find its way.
+_RELAXATIONS = np.geomspace(1e-5, 1e3, 41)
+
+
+def trim(
+    sim: Instance,
+    free: Patterns = (),
+    targets: Mapping[str, float] | None = None,
+    hold: Patterns = (),
+    drift: Patterns = (),
+) -> dict[str, float]:
+    """Trim an instance, and return its states and free variables. A failure leaves it as it was."""
+    problem = _Problem(sim, free, targets, hold, drift)
+    saved, origin = sim._save(), sim._origin
+    try:
+        return problem.solve()
+    except BaseException:
+        sim._load(saved)
+        sim._origin = origin
+        raise
+
+
+def state_variables(module: Module) -> list[Variable]:
+    """Return the variable of each continuous state, in the solver's order."""
+    found = {
+        variable._storage.state: variable
+        for variable in module.names.values()
+        if variable._storage.stage == "state" and variable.alias_of is None
+    }
+    return [found[index] for index in range(len(module.state_names))]
+
+
+def _states(module: Module, patterns: Patterns, what: str) -> set[int]:
+    states = [name for name, v in module.names.items() if v._storage.stage == "state"]
+    chosen = select_reals(module, patterns, f"states to {what}", states)
+    for variable in chosen:
+        if variable._storage.stage != "state":
+            raise Error(
+                f"{variable.name} is not a state, so it cannot {what}. The states are "
+                f"{', '.join(module.state_names[:12]) or 'none'}"
+                f"{', ...' * (len(module.state_names) > 12)}."
+            )
+    return {variable._storage.state for variable in chosen}
+
+
+class _Problem:
+    """Equations, which are rows of the ports' values, in unknowns, which are their arguments."""
+
+    def __init__(
+        self,
+        sim: Instance,
+        free: Patterns,
+        targets: Mapping[str, float] | None,
+        hold: Patterns,
+        drift: Patterns,
+    ) -> None:
+        module = sim._module
+        n = len(module.state_names)
+        if n > MOST_STATES:
+            raise Error(f"The model has {n} states, and a trim takes at most {MOST_STATES}.")
+        moved = select_inputs(module, free, "free variables")
+        goals: dict[Variable, Any] = {}
+        for name, value in values.check_mapping(targets, "targets").items():
+            for variable in select_reals(module, [name], "targets", module.names):
+                goals[variable] = values.convert_number(variable, value)
+        drifting = _states(module, drift, "drift")
+        kept = drifting | _states(module, hold, "be held")
+
+        self.sim = sim
+        self.ports = Ports(sim, moved, list(goals))
+        self.names = [variable.name for variable in (*state_variables(module), *moved)]
+        self.goals: Floats = np.array([0.0] * n + list(goals.values()))
+        self.rows = np.array([i for i in range(n + len(goals)) if i not in drifting], np.intp)
+        self.columns = np.array([j for j in range(n + len(moved)) if j not in kept], np.intp)
+        self.settling = np.array([i for i in range(n) if i not in kept], np.intp)
+        self.first_scales = self.ports.scales(self.ports.point)
+
+    def solve(self) -> dict[str, float]:
+        """Try Newton's method from the current point, and from points along a relaxation."""
+        point = relaxed = self.ports.point
+        complaint = ""
+        for count, length in enumerate(_RELAXATIONS):
+            if count % 4 == 0:
+                # Writing a solution may cause events, after which other equations hold.
+                for _ in range(5):
+                    point = self._newton(point)
+                    if self._complaint(point):
+                        break
+                    point = self._move_to(point)
+                    if not self._complaint(point):
+                        return dict(zip(self.names, point.tolist(), strict=True))
+                complaint = complaint or self._complaint(point)
+            try:
+                point = relaxed = self._move_to(self._relax(self._move_to(relaxed), length))
+            except (Error, np.linalg.LinAlgError):
+                break
+        raise Error(
+            f"No steady state was found: {complaint} Start nearer to one, free an input, or let "
+            "the states that never stop, such as positions, drift."
+        )
+
+    def _residuals(self, points: Floats) -> Floats:
+        return self.ports(points).take(self.rows, axis=1) - self.goals.take(self.rows)
+
+    def _slopes(self, point: Floats) -> Floats:
+        return np.nan_to_num(rough_jacobian(self.ports, point, self.ports.scales(point)))
+
+    def _newton(self, point: Floats) -> Floats:
+        """Take the least steps, so that what the equations leave open stays where it is."""
+        for _ in range(_NEWTON_STEPS if self.rows.size and self.columns.size else 0):
+            scales = self.ports.scales(point)
+            slopes = self._slopes(point)[self.rows] * scales
+            sizes = np.abs(slopes).sum(axis=1)
+            weights = 1 / np.where(sizes > 0, sizes, 1)
+            residual = self._residuals(point[None])[0] * weights
+            if not 0 < (before := float(np.linalg.norm(residual))) < math.inf:
+                break
+            matrix = slopes[:, self.columns] * weights[:, None]
+            # A variable whose nominal value is far too small must not pass for one of no effect.
+            reach = np.abs(matrix).max(axis=0)
+            stretch = np.where(reach > 1e-13, 1 / np.clip(reach * 1e3, 1e-10, 1), 0)
+            step = np.linalg.lstsq(matrix * stretch, -residual, rcond=1e-11)[0] * stretch
+            trials = np.tile(point, (len(_SHARES), 1))
+            trials[:, self.columns] += _SHARES[:, None] * step * scales[self.columns]
+            with np.errstate(all="ignore"):
+                after = np.linalg.norm(self._residuals(trials) * weights, axis=1)
+            best = int(np.nan_to_num(after, nan=np.inf).argmin())
+            if not after[best] < before * (1 - 1e-5):
+                break
+            point = trials[best]
+        return point
+
+    def _relax(self, point: Floats, length: float) -> Floats:
+        states = self.settling
+        matrix = np.eye(len(states)) / length - self._slopes(point)[np.ix_(states, states)]
+        step = np.linalg.solve(matrix, self.ports(point[None])[0, states])
+        trials = np.tile(point, (len(_SHARES), 1))
+        trials[:, states] += _SHARES[:, None] * step
+        moved: Floats = trials[np.isfinite(self.ports(trials)).all(axis=1).argmax()]
+        return moved
+
+    def _move_to(self, point: Floats) -> Floats:
+        """Write a point to the instance, and return where its events leave it."""
+        self.sim.update({self.names[j]: float(point[j]) for j in self.columns})
+        return np.array([self.sim[name] for name in self.names], dtype=np.float64)
+
+    def _complaint(self, point: Floats) -> str:
+        """Return a sentence on the equation that is furthest from holding, or "" if all hold."""
+        residual = self._residuals(point[None])[0]
+        if np.isnan(residual).any():
+            return f"the model has no value there. {self.ports.failure}"
+        slopes = np.abs(self._slopes(point)[self.rows])
+        allowed = slopes @ (_TOLERANCE * self.first_scales + _ROUNDING * np.abs(point))
+        excess = np.abs(residual) / (allowed + 1e-14)
+        if not (excess > 1).any():
+            return ""
+        worst = int(excess.argmax())
+        row = self.rows[worst]
+        value = residual[worst] + self.goals[row]
+        return f"{self.ports.values[row]} stays at {value:.6g}, and not {self.goals[row]:.6g}."
