@@ -106,11 +106,16 @@ def _tolerance(text: str) -> float:
     return value
 
 
-def _setting(text: str) -> tuple[str, str]:
-    match = _SETTING.fullmatch(text)
-    if not match or not match[1].strip():
-        raise UsageError(f"--set takes NAME=VALUE, such as k=2, not {text}.")
-    return match[1].strip(), match[2]
+def setting_type(option: str, example: str) -> Callable[[str], tuple[str, str]]:
+    """Return a parser of NAME=VALUE for an option."""
+
+    def parse(text: str) -> tuple[str, str]:
+        match = _SETTING.fullmatch(text)
+        if not match or not match[1].strip():
+            raise UsageError(f"{option} takes NAME=VALUE, such as {example}, not {text}.")
+        return match[1].strip(), match[2]
+
+    return parse
 
 
 def add_libraries(parser: Parser) -> None:
@@ -157,7 +162,7 @@ def add_set(parser: Parser) -> None:
         "--set",
         dest="settings",
         metavar="NAME=VALUE",
-        type=_setting,
+        type=setting_type("--set", "k=2"),
         action="append",
         default=[],
         help="a value such as k=2, on=true, w=3000rpm or 'A={1,2}'; may be repeated",

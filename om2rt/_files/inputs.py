@@ -22,7 +22,8 @@ def read_inputs(
     path: StrPath, variables: Mapping[str, Variable]
 ) -> dict[str, tuple[Floats, NDArray[Any]]]:
     """Return the times and values of each input that has a column, in the model's units."""
-    names = _Names(variables)
+    known = [name for name, variable in variables.items() if variable.kind == "input"]
+    names = Headings(variables, known)
     sheet = read_sheet(path, lambda heading: names.find(heading) is not None)
     times = sheet.times()
     inputs: dict[str, tuple[Floats, NDArray[Any]]] = {}
@@ -32,7 +33,7 @@ def read_inputs(
             continue
         found = names.find(heading)
         if found is None:
-            _check_spare(sheet, column, names.inputs)
+            _check_spare(sheet, column, known)
             continue
         variable, unit = found
         if variable.kind != "input":
@@ -40,10 +41,10 @@ def read_inputs(
         elif variable.name in inputs:
             raise sheet.error(sheet.header_line, f"{variable.name} has two columns. Remove one.")
         else:
-            rows, values = _values(sheet, column, variable, unit or sheet.units[column])
+            rows, values = column_values(sheet, column, variable, unit or sheet.units[column])
             inputs[variable.name] = (times[rows], values)
     if not inputs:
-        raise sheet.error(sheet.header_line, f"no column names an input. {_offer(names.inputs)}")
+        raise sheet.error(sheet.header_line, f"no column names an input. {_offer(known)}")
     if unused:
         warnings.warn(
             f"{path}: these columns are not inputs of the model, and have no effect: "
@@ -53,14 +54,13 @@ def read_inputs(
     return inputs
 
 
-class _Names:
-    """Finds the variable that a heading means."""
+class Headings:
+    """Finds the variable that a heading means. The `expected` names may be spelt loosely."""
 
-    def __init__(self, variables: Mapping[str, Variable]) -> None:
+    def __init__(self, variables: Mapping[str, Variable], expected: list[str]) -> None:
         self.variables = variables
-        self.inputs = [name for name, variable in variables.items() if variable.kind == "input"]
         self.loose: dict[str, list[str]] = {}
-        for name in self.inputs:
+        for name in expected:
             self.loose.setdefault(_loose(name), []).append(name)
 
     def find(self, heading: str) -> tuple[Variable, str] | None:
@@ -106,9 +106,10 @@ def _check_spare(sheet: Sheet, column: int, inputs: list[str]) -> None:
         )
 
 
-def _values(
+def column_values(
     sheet: Sheet, column: int, variable: Variable, unit: str
 ) -> tuple[list[int], NDArray[Any]]:
+    """Return the rows in which a column is not empty, and its values in the variable's unit."""
     cells = sheet.columns[column]
     if not any(cells):
         raise sheet.error(sheet.header_line, f"{variable.name} has no values. Fill or remove it.")

@@ -100,16 +100,8 @@ def read_sheet(path: StrPath, known: Callable[[str], bool]) -> Sheet:
     width = len(headings)
     rows: list[list[str]] = []
     footer: tuple[int, str] | None = None
-    for line, cells in _rows(path, lines, start + 1, separator):
-        if len(cells) != width:
-            if any(cells[width:]):
-                raise sheet.error(
-                    line,
-                    f"this row has {len(cells)} cells, and the header has {width}."
-                    + " With decimal commas, separate the cells by semicolons."
-                    * (separator == ","),
-                )
-            cells = (cells + [""] * width)[:width]
+    for line, cells in rows_of(path, lines, start + 1, separator):
+        cells = _fitted(sheet, line, cells) if len(cells) != width else cells
         time = cells[time_column]
         if not time[:1].isdigit() and not looks_numeric(time):
             if cells == headings or cells == sheet.units or not "".join(cells).strip("-=:"):
@@ -131,6 +123,57 @@ def read_sheet(path: StrPath, known: Callable[[str], bool]) -> Sheet:
     return sheet
 
 
+def read_untimed_sheet(path: StrPath, known: Callable[[str], bool]) -> Sheet:
+    """Read a table whose rows have no time. Its header is the line with the most `known` cells."""
+    lines = read_text(path).split("\n")
+    headers = (
+        (index, separator, split_names(line.lstrip("#% "), separator))
+        for index, line in enumerate(lines[: LONGEST_PREAMBLE + 1])
+        for separator in _SEPARATORS
+    )
+    start, separator, headings = max(headers, key=lambda h: (sum(map(known, h[2])), h[1] != " "))
+    if not any(map(known, headings)):
+        raise Error(
+            f"{path} has no header that names a variable of the model. It begins with "
+            f"{next(filter(str.strip, lines), '')[:60]!r}. `om2rt info` lists the variables."
+        )
+    if len(headings) == 1:
+        separator = ";"  # so that a comma is a decimal one
+    sheet = Sheet(path, separator, start + 1, headings, [""] * len(headings), -1, [], [])
+    rows: list[list[str]] = []
+    for line, cells in rows_of(path, lines, start + 1, separator):
+        cells = _fitted(sheet, line, cells)
+        if cells in (headings, sheet.units) or not "".join(cells).strip("-=:"):
+            continue
+        given = [cell for cell, name in zip(cells, headings, strict=True) if cell and known(name)]
+        bare = [re.sub(r"^[\[(](.*)[\])]$", r"\1", cell) for cell in cells]
+        if not rows and given and set(given) != {"1"} and all(map(_is_unit, given)):
+            sheet.units = bare
+        elif any(cells[1:]) or looks_numeric(cells[0]) or " " not in cells[0]:  # else a remark
+            rows.append(cells)
+            sheet.lines.append(line)
+    if not rows:
+        raise sheet.error(start + 1, "there are no rows under this header.")
+    sheet.columns = list(zip(*rows, strict=True))
+    return sheet
+
+
+def _is_unit(cell: str) -> bool:
+    return (cell[0] in "[(" and not looks_numeric(cell)) or units.in_si(1, cell) is not None
+
+
+def _fitted(sheet: Sheet, line: int, cells: list[str]) -> list[str]:
+    """Return a row with as many cells as the header has."""
+    width = len(sheet.headings)
+    if any(cells[width:]):
+        raise sheet.error(
+            line,
+            f"this row has {len(cells)} cells, and the header has {width}."
+            + " With decimal commas, separate the cells by semicolons." * (sheet.separator == ","),
+        )
+    return (cells + [""] * width)[:width]
+
+
 def _is_unit_row(cells: list[str], time: str) -> bool:
     if any(looks_numeric(cell) and cell != "1" and "/" not in cell for cell in cells):
         return False
@@ -138,7 +181,7 @@ def _is_unit_row(cells: list[str], time: str) -> bool:
     return unit in ("", "-") or units.convert(np.ones(1), unit, "s") is not None
 
 
-def _rows(
+def rows_of(
     path: StrPath, lines: list[str], start: int, separator: str
 ) -> Iterator[tuple[int, list[str]]]:
     """Yield the line number and the cells of each row that is neither empty nor a comment."""

@@ -1,0 +1,119 @@
+"""A table of cases: a column for each variable, and a row for each run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from om2rt._description import Variable
+from om2rt._errors import Error, nearest
+from om2rt._files.atomic import StrPath
+from om2rt._files.inputs import Headings, column_values
+from om2rt._files.sheets import REMARKS, Sheet, read_untimed_sheet, split_unit
+from om2rt._files.signals import Floats
+from om2rt._simulation.module import Module
+from om2rt._studies import ranges
+
+LABEL = "case"
+_LABELS = (LABEL, "name", "label", "id")
+
+
+@dataclass(frozen=True)
+class Cases:
+    """The values by case and by variable, and the cases' names if they have any."""
+
+    names: list[str]
+    rows: Floats
+    labels: list[str]
+
+
+def read(module: Module, given: Any, defaults: Mapping[str, Any]) -> Cases:
+    """Read a CSV file, a data frame, a mapping of columns, or a list of mappings.
+
+    A gap takes the value that `defaults` or the model has.
+    """
+    if isinstance(given, str | os.PathLike):
+        return _read_file(module, given, defaults)
+    if isinstance(given, Sequence) and all(isinstance(row, Mapping) for row in given):
+        keys = dict.fromkeys(key for row in given for key in row)
+        given = {key: [row.get(key) for row in given] for key in keys}
+    try:
+        columns = {key: list(column) for key, column in given.items()}
+    except (AttributeError, TypeError):
+        columns = {}
+    label = next((key for key in columns if _is_label(module, str(key))), None)
+    labels = [] if label is None else [str(text) for text in columns.pop(label)]
+    lengths = {len(column) for column in (*columns.values(), *filter(None, [labels]))}
+    if not columns or len(lengths) > 1 or not all(lengths):
+        raise Error("cases must be a CSV file, a list of mappings, or columns of one length.")
+    variables = [ranges.varied_variable(module, name) for name in columns]
+    table = [
+        [_default(v, defaults) if x is None or x != x else ranges.number(v, x) for x in column]
+        for v, column in zip(variables, columns.values(), strict=True)
+    ]
+    return Cases([variable.name for variable in variables], np.array(table).T.copy(), labels)
+
+
+def _is_label(module: Module, heading: str) -> bool:
+    return heading.casefold() in _LABELS and heading not in module.names
+
+
+def _default(variable: Variable, defaults: Mapping[str, Any]) -> float:
+    value = defaults.get(variable.name, variable.start)
+    if value is None:
+        raise Error(f"A case has no value for {variable.name}, which has no default. Give it one.")
+    return ranges.number(variable, value)
+
+
+def _read_file(module: Module, path: StrPath, defaults: Mapping[str, Any]) -> Cases:
+    settable = [name for name, variable in module.names.items() if variable.settable != "never"]
+    headings = Headings(module.names, settable)
+    sheet = read_untimed_sheet(path, lambda heading: headings.find(heading) is not None)
+    columns: dict[str, Floats] = {}
+    labels: list[str] = []
+    for column, heading in enumerate(sheet.headings):
+        cells = sheet.columns[column]
+        if found := headings.find(heading):
+            try:
+                variable = ranges.varied_variable(module, found[0].name)
+            except Error as error:
+                raise sheet.error(sheet.header_line, str(error)) from None
+            if variable.name in columns:
+                raise sheet.error(sheet.header_line, f"{heading} has two columns. Remove one.")
+            unit = found[1] or sheet.units[column]
+            columns[variable.name] = _column(sheet, column, variable, unit, defaults)
+        elif _is_label(module, heading):
+            labels = labels or list(cells)
+        elif heading and heading.casefold() not in REMARKS:
+            hint = nearest(split_unit(heading)[0], settable) or " `om2rt info` lists them."
+            raise sheet.error(
+                sheet.header_line, f"the model has no parameter {heading[:200]}.{hint}"
+            )
+        elif not heading and any(cells) and (column or not all(map(str.isdigit, cells))):
+            problem = f"column {column + 1} has values but no name. Name it or remove it."
+            raise sheet.error(sheet.header_line, problem)
+    return Cases(list(columns), np.column_stack(list(columns.values())), labels)
+
+
+def _column(
+    sheet: Sheet, column: int, variable: Variable, unit: str, defaults: Mapping[str, Any]
+) -> Floats:
+    cells = sheet.columns[column]
+    numbers = np.empty(len(cells))
+    if variable.type != "Enumeration" and any(cells):
+        rows, given = column_values(sheet, column, variable, unit)
+        numbers[rows] = given
+    for row, cell in enumerate(cells):
+        try:
+            if not cell:
+                numbers[row] = _default(variable, defaults)
+            elif variable.type != "Real":
+                is_literal = variable.type == "Enumeration"
+                numbers[row] = ranges.number(variable, cell if is_literal else numbers[row])
+        except Error as error:
+            raise sheet.error(sheet.lines[row], str(error)) from None
+    return numbers
