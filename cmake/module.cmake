@@ -2,16 +2,17 @@
 #
 #   om2rt_compile_module(HOT <source>... WARM <source>... COLD <source>...
 #                        [INCLUDE_DIRECTORIES <folder>...] [LIBRARIES <library>...]
-#                        [SHARED_FOLDER <folder>])
+#                        [SHARED_FOLDER <folder>] [SUPPORT <archive> EXPORTS <version script>])
 #
-# The last three are for the model's external functions. SHARED_FOLDER, relative to module.so, is
-# where the shared libraries that came with the model are looked for first.
+# The three after COLD are for the model's external functions. SHARED_FOLDER, relative to module.so,
+# is where the shared libraries that came with the model are looked for first. An export gives its
+# own support library, and its own list of public names.
 
 option(OM2RT_NATIVE "Use all instructions of this machine's processor" ON)
 option(OM2RT_COMPILE_SUPPORT "Compile the support library with the module's flags" OFF)
 
 function(om2rt_compile_module)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" SHARED_FOLDER
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "SHARED_FOLDER;SUPPORT;EXPORTS"
                         "HOT;WARM;COLD;INCLUDE_DIRECTORIES;LIBRARIES")
   get_filename_component(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" DIRECTORY)
 
@@ -32,7 +33,9 @@ function(om2rt_compile_module)
   set(targets module)
 
   set(support "${root}/lib/libom2rt_support.a")
-  if(OM2RT_COMPILE_SUPPORT OR NOT EXISTS "${support}")
+  if(arg_SUPPORT)
+    set(support "${arg_SUPPORT}")
+  elseif(OM2RT_COMPILE_SUPPORT OR NOT EXISTS "${support}")
     file(GLOB sources "${root}/wrappers/support/*.c")
     set(support om2rt_support)
     add_library(om2rt_support STATIC ${sources})
@@ -58,7 +61,9 @@ function(om2rt_compile_module)
     "SHELL:-include \"${root}/cmake/module_export.h\"")
 
   set(exports "${root}/cmake/module.map")
-  if(arg_SHARED_FOLDER)
+  if(arg_EXPORTS)
+    set(exports "${arg_EXPORTS}")
+  elseif(arg_SHARED_FOLDER)
     set(exports "${root}/cmake/module_utilities.map")
     target_link_options(module PRIVATE LINKER:-Bsymbolic-functions)
     # Unlike the newer kind of search path, the old one also serves the libraries' own needs.

@@ -42,6 +42,7 @@ def build_module(
     sources: list[Path] | None = None,
     interface: str | None = None,
     isolate: bool = False,
+    show: Iterable[str] | None = None,
 ) -> Path:
     """Return the folder of a module: `output`, or else one in the cache, which must not be changed.
 
@@ -49,7 +50,7 @@ def build_module(
     in it. `without` names passes of the optimiser to leave out, and `optimise=False` leaves out
     all. `progress` gets a line for each stage, and omc's warnings. `step` is that of the sample
     config in `output`. The files that the module was built from are added to `sources`.
-    `interface` and `isolate` are for an FMU.
+    `interface` and `isolate` are for an FMU. With `show`, the build is for a protected export.
     """
     without = without if optimise else "all"
     options = Options.of(
@@ -59,6 +60,7 @@ def build_module(
         without=without,
         interface=interface,
         isolate=isolate,
+        show=show,
     )
     with Builder(libraries, progress, once=True) as builder:
         return builder.build(model, name, options, output, step, sources)

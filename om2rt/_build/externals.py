@@ -23,7 +23,7 @@ FOLDER = "lib"  # in a module, for its copies of shared libraries
 LAPACK_ADVICE = "Install it (on Debian and Ubuntu: `sudo apt install liblapack3`)."
 
 # omc ships the standard library's C as position-independent archives, which a checkout lacks.
-_STANDARD = ("ModelicaStandardTables", "ModelicaIO", "ModelicaMatIO", "zlib", "ModelicaExternalC")
+STANDARD = ("ModelicaStandardTables", "ModelicaIO", "ModelicaMatIO", "zlib", "ModelicaExternalC")
 _NUMERICAL = ("lapack", "blas")
 # The parts of omc's own runtime that it adds to a model's libraries.
 _RUNTIME = ("OpenModelicaRuntimeC", "SimulationRuntimeC", "omcgc", "omcruntime")
@@ -101,9 +101,9 @@ def _add_libraries(externals: Externals, words: list[str], omc: Omc, inputs: Inp
     system = _system.system_library_folders()
     for word in dict.fromkeys(words):
         name = word.removeprefix("-l")
-        if name in _STANDARD:
+        if name in STANDARD:
             found = (
-                _first(_files(n, own, ".a")) or _first(_files(n, folders + own)) for n in _STANDARD
+                _first(_files(n, own, ".a")) or _first(_files(n, folders + own)) for n in STANDARD
             )
             externals.libraries += [*map(str, filter(None, found)), "-lpthread"]
         elif name.lower() in _NUMERICAL:

@@ -26,6 +26,7 @@ class Options:
     without: tuple[str, ...] = ()  # passes of the optimiser
     interface: str | None = None  # of an FMU
     isolate: bool = False
+    show: tuple[str, ...] | None = None  # unless it is None, the build is for a protected export
 
     @staticmethod
     def of(
@@ -36,6 +37,7 @@ class Options:
         without: Iterable[str] = (),
         interface: str | None = None,
         isolate: bool = False,
+        show: Iterable[str] | None = None,
     ) -> Options:
         """Take options as users give them, with NumPy's values or a lone pattern."""
         if not isinstance(parameters, Mapping | None):
@@ -49,6 +51,7 @@ class Options:
             passes(without),
             interface,
             bool(isolate),
+            show=None if show is None else tuple(show),
         )
 
 

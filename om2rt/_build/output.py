@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from om2rt import _system
@@ -17,6 +18,18 @@ from om2rt._errors import Error
 
 MANIFEST = "manifest.json"
 _FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A kind of folder that om2rt fills."""
+
+    what: str  # with its article
+    name: str
+    sign: str  # a file that each one has
+
+
+MODULE = Folder("a module", "module", "module.so")
 
 
 def _relative_files(folder: Path) -> list[str]:
@@ -29,26 +42,30 @@ def write_manifest(module: Path) -> None:
     (module / MANIFEST).write_text(json.dumps({"format": _FORMAT, "files": files}, indent=1) + "\n")
 
 
-def owned_files(folder: Path) -> set[str]:
+def owned_files(folder: Path, kind: Folder = MODULE) -> set[str]:
     """Return the files of the module in a folder. A folder of other things is an error."""
     try:
         if not folder.exists() or not any(folder.iterdir()):
             return set()
     except OSError as error:
-        raise Error(f"Cannot put a module at {folder}: {error.strerror}. Name a folder.") from None
+        raise Error(
+            f"Cannot put {kind.what} at {folder}: {error.strerror}. Name a folder."
+        ) from None
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
         manifest = json.loads((folder / MANIFEST).read_bytes())
         paths = [PurePosixPath(name) for name in manifest["files"]]
         inside = not any(path.is_absolute() or ".." in path.parts for path in paths)
-        if manifest["format"] == _FORMAT and inside and "module.so" in manifest["files"]:
+        if manifest["format"] == _FORMAT and inside and kind.sign in manifest["files"]:
             return set(map(str, paths))
     raise Error(
-        f"{folder} holds files and is not a module, so om2rt will not write into it. "
-        f"Name a new or empty folder, such as {folder / 'module'}."
+        f"{folder} holds files and is not {kind.what}, so om2rt will not write into it. "
+        f"Name a new or empty folder, such as {folder / kind.name}."
     )
 
 
-def publish(module: Path, output: Path, step: float | None = None) -> str | None:
+def publish(
+    module: Path, output: Path, step: float | None = None, kind: Folder = MODULE
+) -> str | None:
     """Copy a module to `output`. If that fails, what was there stays as it was.
 
     Every file is a new one, so a program that has the old module loaded is not disturbed. The
@@ -57,7 +74,9 @@ def publish(module: Path, output: Path, step: float | None = None) -> str | None
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         with _system.locked_folder(output.parent):
-            old = {name for name in owned_files(output) if not _is_edited_config(output, name)}
+            old = {
+                name for name in owned_files(output, kind) if not _is_edited_config(output, name)
+            }
             # The parent may be closed to us or on another device.
             usable = not output.exists() or (
                 os.access(output.parent, os.W_OK) and not os.path.ismount(output)
@@ -74,7 +93,7 @@ def publish(module: Path, output: Path, step: float | None = None) -> str | None
                 return remark
     except OSError as error:
         raise Error(
-            f"Cannot write the module to {output}: {error.strerror or error}. "
+            f"Cannot write the {kind.name} to {output}: {error.strerror or error}. "
             "Check the permissions and the free space."
         ) from None
 

@@ -69,7 +69,9 @@ def make_module(
 
     progress(f"Optimising {name}")
     without = frozenset(options.without)
-    request = Request(generated, find_compiler(), options.freeze, options.keep, without=without)
+    request = Request(
+        generated, find_compiler(), options.freeze, options.keep, without=without, show=options.show
+    )
     omc, library = workspace.session.omc, module / project.LIBRARY
     with project.preparing(module / "src", scratch / "build"):
         try:

@@ -21,14 +21,20 @@ _PROJECT = "cmake_minimum_required(VERSION 3.20)\nproject(om2rt_module LANGUAGES
 Sections = Mapping[str, Sequence[str | Path]]
 
 
-def _quote(value: str | Path) -> str:
+def quote(value: str | Path) -> str:
+    """Return a value as one argument in CMake."""
     cmake.check_value(value)
     return '"' + str(value).replace("$", "\\$") + '"'
 
 
 def _section(keyword: str, values: Iterable[str | Path]) -> str:
-    lines = "".join(f"\n    {_quote(value)}" for value in values)
+    lines = "".join(f"\n    {quote(value)}" for value in values)
     return lines and f"\n  {keyword}{lines}"
+
+
+def arguments(sections: Sections) -> str:
+    """Return the text between the brackets of `om2rt_compile_module`."""
+    return "".join(_section(*item) for item in sections.items())
 
 
 def sections_for(translation: Translation, externals: Externals) -> Sections:
@@ -51,12 +57,24 @@ def write_project(folder: Path, files: Mapping[str, str], sections: Sections) ->
     text = f"""\
 # Written by om2rt. To build {LIBRARY} again:  cmake -B build && cmake --build build
 {_PROJECT}
-set(OM2RT_ROOT {_quote(_system.c_sources())} CACHE PATH "The folder of om2rt's C sources")
+set(OM2RT_ROOT {quote(_system.c_sources())} CACHE PATH "The folder of om2rt's C sources")
 include("${{OM2RT_ROOT}}/cmake/module.cmake")
 
-om2rt_compile_module({"".join(_section(*item) for item in sections.items())})
+om2rt_compile_module({arguments(sections)})
 """
     (folder / "CMakeLists.txt").write_bytes(text.encode(errors="surrogateescape"))
+
+
+def read_project(folder: Path) -> dict[str, list[str]]:
+    """Return the sections that `write_project` was given."""
+    try:
+        text = (folder / "CMakeLists.txt").read_text("utf-8", "surrogateescape")
+    except OSError as error:
+        raise Error(f"Cannot read {error.filename}: {error.strerror}. Build it again.") from None
+    return {
+        keyword: [value.replace("\\$", "$") for value in re.findall(r'"(.*)"', values)]
+        for keyword, values in re.findall(r'\n  ([A-Z_]+)((?:\n    ".*")+)', text)
+    }
 
 
 def _definitions() -> dict[str, str]:
@@ -80,11 +98,16 @@ def build_project(source: Path, scratch: Path, name: str, progress: Progress | N
 
 
 def compile_project(
-    source: Path, scratch: Path, target: Path, name: str, progress: Progress
+    source: Path,
+    scratch: Path,
+    target: Path,
+    name: str,
+    progress: Progress | None,
+    definitions: Mapping[str, str] | None = None,
 ) -> None:
     """Compile a model's project and move the library to `target`, or say what the model lacks."""
     try:
-        build_project(source, scratch, name, progress)
+        cmake.build(name, source, scratch, {**_definitions(), **(definitions or {})}, progress)
     except cmake.BuildError as error:
         raise Error(_explain(name, error.output.replace(f"{source}/", "src/"))) from None
     shutil.move(scratch / LIBRARY, target)

@@ -29,6 +29,7 @@ COMMANDS = {
     "check": "List all that is wrong with a config",
     "recording": "Show what a recording holds, or turn it into CSV",
     "replay": "Run a recording again, and check that it gives the same bits",
+    "export": "Write a model as an FMU, or as stand-alone C",
     "verify": "Check a library's examples against reference results",
     "install": "Install a Modelica library, or the compiler",
     "doctor": "Show which tools were found, and what to do about the rest",

@@ -6,7 +6,6 @@ import argparse
 import os
 import shlex
 from pathlib import Path
-from typing import Any
 
 from om2rt import _description
 from om2rt._build import make_rules
@@ -15,11 +14,10 @@ from om2rt._build.options import passes
 from om2rt._cli.arguments import Parser, UsageError, add_model, add_set, fmu_options, time_type
 from om2rt._cli.console import Console
 from om2rt._cli.info import headline
-from om2rt._cli.models import open_and_set
+from om2rt._cli.models import built_in_values
 from om2rt._errors import Error
 from om2rt._files.atomic import check_output, replacing
 from om2rt._simulation.opening import is_module
-from om2rt._text_values import is_literal
 from om2rt._translate.request import PASSES
 
 
@@ -87,17 +85,12 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
 
 
 def _build(arguments: argparse.Namespace, console: Console, sources: list[Path]) -> Path:
-    parameters: dict[str, Any] = dict(arguments.settings)
-    if not all(map(is_literal, parameters.values())):
-        # Only a built model tells the units of the values.
-        opened = open_and_set(arguments, console)
-        parameters = opened.built_in | {s.name: s.value for s in opened.settings}
     return build_module(
         arguments.model,
         arguments.name,
         output=arguments.output,
         libraries=arguments.libraries,
-        parameters=parameters,
+        parameters=built_in_values(arguments, console),
         freeze=arguments.freeze,
         keep=arguments.keep,
         without=arguments.without,

@@ -11,6 +11,7 @@ from om2rt._cli.arguments import fmu_options
 from om2rt._cli.console import Console
 from om2rt._errors import Error
 from om2rt._simulation.opening import Opened, is_module, open_for_settings
+from om2rt._text_values import is_literal
 
 if TYPE_CHECKING:
     from om2rt import Model
@@ -43,6 +44,15 @@ def open_and_set(arguments: argparse.Namespace, console: Console) -> Opened:
     if fmu and fmu.interface == "cs" and has_solver:
         console.note("In co-simulation the FMU uses its own solver. Only the step has an effect.")
     return opened
+
+
+def built_in_values(arguments: argparse.Namespace, console: Console) -> dict[str, Any]:
+    """Return the values of `--set`, as a build takes them."""
+    values: dict[str, Any] = dict(arguments.settings)
+    if all(map(is_literal, values.values())):
+        return values
+    opened = open_and_set(arguments, console)  # Only a built model tells the units of the values.
+    return opened.built_in | {setting.name: setting.value for setting in opened.settings}
 
 
 def run_settings(arguments: argparse.Namespace, opened: Opened) -> dict[str, Any]:

@@ -146,6 +146,7 @@ def open_model(
     progress: Callable[[str], None] | None = None,
     overrides: Mapping[str, Any] | None = None,
     sources: list[Path] | None = None,
+    show: Sequence[str] | None = None,
     interface: str | None = None,
     isolate: bool = False,
 ) -> Model:
@@ -180,6 +181,7 @@ def open_model(
                 without=without,
                 progress=progress,
                 sources=sources,
+                show=show,
                 interface=interface,
                 isolate=isolate,
             )

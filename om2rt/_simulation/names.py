@@ -65,6 +65,10 @@ class Names(dict[str, Variable]):
                 arrays.setdefault(element[1] + element[3], {})[index] = variable
         return arrays
 
+    def arrays(self) -> list[str]:
+        """Return the names of the arrays that have any element here."""
+        return list(self._arrays)
+
     def find(self, name: object) -> Selection | None:
         """Return what a name stands for, or None. An array must have all of its elements."""
         if not isinstance(name, str):

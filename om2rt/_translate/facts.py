@@ -44,7 +44,11 @@ class Facts:
 
     def site(self, site: t.Site) -> int:
         """Return the number of a place in the module's table."""
-        return self.sites.setdefault(site, len(self.sites))
+        return self.sites.setdefault(t.Site("") if self.program.conceals else site, len(self.sites))
+
+    def public(self, name: str) -> str:
+        """Return a variable's name as a message may have it."""
+        return "?" if self.program.conceals else name
 
     def serial(self, stem: str) -> str:
         """Return a new name for something in the emitted C."""

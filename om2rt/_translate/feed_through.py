@@ -21,9 +21,9 @@ def followed_inputs(facts: Facts, running: Running, inputs: Sequence[Key]) -> di
     slots = {key: 1 << bit for bit, key in enumerate(inputs)}
     if not slots:
         return slots
-    stores = _stores(running.routines["pass"])
+    stores = stores_in(running.routines["pass"])
     clocked = {
-        number: (clock.base, _stores(running.routines[f"tick_{number}"]))
+        number: (clock.base, stores_in(running.routines[f"tick_{number}"]))
         for number, clock in enumerate(facts.program.sub_clocks)
         if facts.program.clocks[clock.base].on_event
     }
@@ -43,7 +43,8 @@ def followed_inputs(facts: Facts, running: Running, inputs: Sequence[Key]) -> di
         slots = grown
 
 
-def _stores(acts: Sequence[Node]) -> dict[Key, Node]:
+def stores_in(acts: Sequence[Node]) -> dict[Key, Node]:
+    """Return the value that a routine puts into each slot."""
     return {
         node.value[0].key: node.args[-1]
         for node in acts
@@ -79,7 +80,7 @@ def _masks(
         ):
             never.add(node)
             args = ()
-        elif _is_delay(node):
+        elif is_delay(node):
             args = args[1:]
         for arg in args:
             mask |= masks[arg]
@@ -95,6 +96,6 @@ def _is_past_edge(node: Node, masks: dict[Node, int], stores: dict[Key, Node]) -
     return stores.get(_now(other.args[0].value)) is condition
 
 
-def _is_delay(node: Node) -> bool:
+def is_delay(node: Node) -> bool:
     """A delay's first operand is its present value, which matters only if the delay is zero."""
     return node.op == "text" and node.value[0].startswith("om2rt_delayed(")

@@ -8,9 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
-from om2rt import _system
+from om2rt import _system, _templates
 from om2rt._description import Description
 from om2rt._translate import functions, structure
 from om2rt._translate import tree as t
@@ -146,9 +144,10 @@ class Frame:
 
     def _default_values(self, read: set[Key]) -> dict[Key, Any]:
         facts, values = self._facts, {}
+        hidden = facts.known.keys() - read if self._program.conceals else set()
         for (area, index), declared in facts.init.stored.items():
             facts.layout.fit(declared.start)
-            if declared.start:
+            if declared.start and (area in VARIABLES or (area, index) not in hidden):
                 values[area, index] = declared.start
                 if (area + "_start", index) in read:
                     values[area + "_start", index] = declared.start
@@ -207,7 +206,7 @@ class Frame:
                 "copied": self._spans((running.kept - running.compared) | ignored),
             },
             "discrete": [
-                (*self._spans([key]), init.stored[key].name)
+                (*self._spans([key]), facts.public(init.stored[key].name))
                 for key in sorted(running.compared)
                 if not init.stored[key].name.startswith("$")
             ],
@@ -216,24 +215,21 @@ class Frame:
                 (site, layout.offset(key)) for site, key in self._suspects if key in shown
             ],
             "sparsity": structure.sparsity(running.derivatives),
-            "state_names": [init.stored["real", i].name for i in range(init.state_count)],
+            "state_names": [
+                facts.public(init.stored["real", i].name) for i in range(init.state_count)
+            ],
             "destructors": {index: function_name(n) for index, n in self._destructors.items()},
         }
 
     def translation(self, description: Description) -> Translation:
         """Return the files."""
         facts, emitter, program = self._facts, self.emitter, self._program
-        environment = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
-        )
+        environment = _templates.environment(Path(__file__).with_name("templates"))
         environment.filters |= {"string": c_string, "comment": c_comment, "listed": _listed}
         prototypes, calls = functions.external_calls(facts, emitter.externals)
         values = {
             "description": description,
+            "name": facts.public(description.name),
             "program": program,
             "running": self._running,
             "layout": facts.layout,

@@ -242,7 +242,9 @@ class _Iteration:
         if self._switches:
             parameters = f"{_PARAMETERS}, om2rt_boolean *live"
             text += emitter.local(f"{name}_switches", parameters, start, self._switches, leaves)
-        names = ", ".join(c_string(facts.variable_site(key).subject) for key in self._keys)
+        names = ", ".join(
+            c_string(facts.public(facts.variable_site(key).subject)) for key in self._keys
+        )
         fields = [len(self._keys), f"{name}_residual", int(self._has_jacobian)]
         fields += [facts.site(self._system.site), f"{name}_names"]
         text += f"static const char *const {name}_names[] = {{{names}}};\n"

@@ -15,6 +15,7 @@ import re
 from pycparser import c_ast
 
 from om2rt._translate import tree as t
+from om2rt._translate.concealment import MESSAGES
 from om2rt._translate.lower_expressions import Expressions, Unit, c_text
 from om2rt._translate.lower_types import integer, named_type
 from om2rt._translate.refusal import Unknown
@@ -241,6 +242,8 @@ class Statements(Expressions):
         if verdict == "reject" and (self._is_function or self.in_loop_equations):
             verdict = "fault"
         watched = verdict != "fault" and not self._is_function and not self._in_when
+        if self.unit.conceals:
+            form, arguments = MESSAGES[verdict], []
         return [t.Raise(verdict, watched, site, form, arguments)]
 
 

@@ -18,6 +18,7 @@ from pycparser import c_ast, c_generator
 from om2rt._translate import runtime_calls
 from om2rt._translate import tree as t
 from om2rt._translate.c_source import Source
+from om2rt._translate.concealment import DIVISOR
 from om2rt._translate.init_file import InitFile
 from om2rt._translate.lower_types import Types, integer, named_type, number
 from om2rt._translate.maths import MATHS
@@ -40,6 +41,7 @@ class Unit:
     types: Types
     counts: dict[str, int]  # by area, for those that the init file does not list
     externals: frozenset[str]
+    conceals: bool = False
     sub_clocks: dict[tuple[int, int], int] = field(default_factory=dict)
     literals: dict[str, t.Expr] = field(default_factory=dict)
 
@@ -329,7 +331,8 @@ class Expressions:
 
         if name in ("DIVISION", "DIVISION_SIM", "DIVISIONNOTIME"):
             left, right = operands(0, 1)
-            return t.Divide(left, right, self.text(given[2]), self.site)
+            divisor = DIVISOR if self.unit.conceals else self.text(given[2])
+            return t.Divide(left, right, divisor, self.site)
         if name in _COMPARISONS:
             return t.Binary(_COMPARISONS[name], *operands(0, 1))
         if name.endswith("ZC") and name[:-2] in _COMPARISONS:
@@ -370,7 +373,12 @@ class Expressions:
             latch = t.Latch(_ROUNDINGS[name], operands[0], slot)
             return t.Cast(t.Type("integer"), latch) if name == "_event_integer" else latch
         left, right = operands[:2]
-        quotient = t.Divide(t.Cast(t.Type("real"), left), right, "the second argument", self.site)
+        quotient = t.Divide(
+            t.Cast(t.Type("real"), left),
+            right,
+            DIVISOR if self.unit.conceals else "the second argument",
+            self.site,
+        )
         if name.startswith("_event_div"):
             result: t.Expr = t.Latch("trunc", quotient, slot)
         elif name.startswith("_event_mod"):

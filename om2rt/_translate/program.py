@@ -14,6 +14,7 @@ from om2rt._errors import Error
 from om2rt._translate import init_file
 from om2rt._translate import tree as t
 from om2rt._translate.c_source import Source
+from om2rt._translate.concealment import drop_unused_text
 from om2rt._translate.lower import Statements
 from om2rt._translate.lower_expressions import Unit, c_text
 from om2rt._translate.lower_types import Types, integer
@@ -72,7 +73,8 @@ class StateSet:
 class Program:
     """All of omc's output for one model. Each part is lowered when it is first asked for."""
 
-    def __init__(self, folder: Path, compiler: tuple[str, ...]) -> None:
+    def __init__(self, folder: Path, compiler: tuple[str, ...], conceals: bool = False) -> None:
+        self.conceals = conceals
         self.init = init_file.read(folder)
         self.source = Source(folder, compiler)
         self.includes = _optional_text(folder / f"{PREFIX}_includes.h")
@@ -80,7 +82,7 @@ class Program:
         self.counts = self._counts()
         self.prototypes = _prototypes(folder)
         externals = frozenset(self.prototypes)
-        self._unit = Unit(self.source, self.init, self.types, self.counts, externals)
+        self._unit = Unit(self.source, self.init, self.types, self.counts, externals, conceals)
         self._steps: dict[str, list[Step]] = {}
         self._functions: dict[str, t.Function] = {}
         self._tables: dict[str, dict[str, c_ast.Node]] = {}
@@ -119,6 +121,8 @@ class Program:
                     body = Statements(self._unit, site).body(self.source.function(name).body)
                     if origin := self._origin(name):
                         restore_pre(self.init, site, origin.text, body)
+                    if self.conceals:
+                        drop_unused_text(body)
                     self._steps[name] = self._pieces(name, site, body)
         return self._steps[name]
 
@@ -130,6 +134,8 @@ class Program:
             with _refusing(site):
                 lowering = Statements(self._unit, site, is_function=True)
                 self._functions[name] = lowering.function(self.source.function(name))
+            if self.conceals:
+                drop_unused_text(self._functions[name].body)
         return self._functions[name]
 
     def crossings(self) -> list[t.Equation]:

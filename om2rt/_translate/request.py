@@ -11,6 +11,9 @@ from om2rt._description import Description
 PREFIX = "M"
 OMC_FLAGS = ("--generateDynamicJacobian=none",)
 
+DEPENDENCIES = "dependencies.json"  # among the files of a translation
+DEPENDENCIES_FORMAT = 1
+
 # docs/translator.md says what each does.
 PASSES = ("straighten", "inline", "hoist", "regroup", "sink", "roll", "unroll", "differentiate")
 
@@ -24,6 +27,8 @@ class Request:
     freeze: bool = False
     keep: tuple[str, ...] = ()
     without: frozenset[str] = frozenset()  # PASSES to leave out; without all it is the plain path
+    # If not None, the build is protected, and these patterns name what it shows beside its ports.
+    show: tuple[str, ...] | None = None
 
 
 @dataclass

@@ -188,6 +188,19 @@ class Start:
                     needed |= piece.reads
             pieces[:] = reversed(kept)
 
+    def forget_folded(self, read: set[Key]) -> None:
+        """Drop the bindings that only store a constant which no code reads."""
+        read = read.union(*(piece.reads for piece in self.bind))
+
+        def is_idle(piece: Piece) -> bool:
+            values = piece.writes.items()
+            folded = (
+                k[0] not in VARIABLES and k not in read and v.op == "const" for k, v in values
+            )
+            return bool(values) and all(folded) and not (piece.has_effect or piece.speaks)
+
+        self.bind = [piece for piece in self.bind if not is_idle(piece)]
+
     def sources(self, keys: set[Key]) -> set[Key]:
         """Return some slots, and all that they are bound to."""
         found = set(keys)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from om2rt._description import Description, Stage
-from om2rt._translate import describe, structure
+from om2rt._translate import concealment, dependencies, describe, structure
 from om2rt._translate.blocks import Blocks
 from om2rt._translate.builtin_externals import BUILTIN, EFFECTS, STATELESS
 from om2rt._translate.evaluation import Shared
@@ -23,7 +23,7 @@ from om2rt._translate.layout import VARIABLES
 from om2rt._translate.loops import Loops
 from om2rt._translate.program import Program
 from om2rt._translate.refusal import damaged, unsupported
-from om2rt._translate.request import Request, Translation
+from om2rt._translate.request import DEPENDENCIES, Request, Translation
 from om2rt._translate.running import Running
 from om2rt._translate.samples import Sampler
 from om2rt._translate.start import Start
@@ -58,15 +58,18 @@ def _room() -> Iterator[None]:
 
 
 def _translate(request: Request) -> Translation:
-    program = Program(request.folder, request.compiler)
+    program = Program(request.folder, request.compiler, request.show is not None)
     init = program.init
     facts = Facts(program, request.without)
     shared = Shared(facts, Events(facts), Blocks(), Loops(Sampler(facts)))
-    variables = describe.listed(init)
+    variables, keep = describe.listed(init), request.keep
+    if request.show is not None:
+        keep = concealment.kept(variables, keep)
+        variables = concealment.listed(variables, request.show)
     shown = {describe.storage_key(init, v) for v in variables}
     outputs = {describe.storage_key(init, v) for v in variables if v.causality == "output"}
 
-    start = Start(shared, request.freeze, request.keep)
+    start = Start(shared, request.freeze, keep)
     running = Running(shared, shown, outputs)
 
     # Which start values and parameters matter, and to what.
@@ -87,10 +90,17 @@ def _translate(request: Request) -> Translation:
     in_start |= {(area + "_start", index) for area, index in seeded}
     early = start.sources(in_start) - start.sources(in_run)
 
+    graph = dependencies.as_text(facts, start, running, variables)
+
     read = in_run | {(area.removesuffix("_pre"), index) for area, index in in_run}
     start.prune({key for key in running.values if not facts.is_state(key)} - facts.discrete - read)
 
-    frame = Frame(shared, start, running, seeded, in_run | in_start)
+    needed = in_run | in_start
+    if program.conceals:
+        needed |= concealment.shown_slots(init, request.show or ())
+        start.forget_folded(needed)
+
+    frame = Frame(shared, start, running, seeded, needed)
     stages: dict[Key, Stage] = dict.fromkeys(running.computed, "variables")
     stages |= dict.fromkeys([*(outputs & running.computed), ("now", 0)], "outputs")
     follows = followed_inputs(facts, running, describe.input_keys(facts, variables))
@@ -127,4 +137,6 @@ def _translate(request: Request) -> Translation:
         ),
         costs=structure.costs(facts, running.derivatives),
     )
-    return frame.translation(description)
+    translation = frame.translation(description)
+    translation.files[DEPENDENCIES] = graph
+    return translation

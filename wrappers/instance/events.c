@@ -139,6 +139,10 @@ om2rt_status om2rt_sim_settle(om2rt_instance *sim, double target, bool due) {
     now->t = t;
     om2rt_sim_seek_rows(sim, greater(horizon, now->rows_passed));
     if (!due) break;
+    if (sim->holds && t >= sim->hold_from) {
+      sim->is_held = true;
+      return OM2RT_RETRY;
+    }
     if (handle_event(sim, is_scheduled && !jumps) == OM2RT_FAILED) return OM2RT_FAILED;
     had_event = true;
     due = false;

@@ -97,6 +97,10 @@ struct om2rt_instance {
   int64_t output_index;
   double next_output; /* infinity outside a run */
 
+  /* While `holds`, the instance pauses in front of an event at or after `hold_from`. */
+  bool holds, is_held;
+  double hold_from;
+
   char message[OM2RT_TEXT_SIZE];
   char ending[OM2RT_TEXT_SIZE]; /* why the phase is OM2RT_ENDED or OM2RT_BROKEN */
   om2rt_report report;
@@ -151,6 +155,12 @@ static inline bool steps_itself(const om2rt_instance *sim) {
 static inline void enter_phase(om2rt_instance *sim, om2rt_sim_phase phase) {
   sim->now.phase = phase;
   sim->calm_until = -INFINITY;
+}
+
+static inline void mark_written(om2rt_instance *sim) {
+  sim->now.evaluated = false;
+  sim->now.restart_due = sim->now.written = true;
+  sim->stored = OM2RT_STAGE_STATE;
 }
 
 /* Times that differ by no more than this differ only by rounding. */

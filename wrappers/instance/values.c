@@ -90,12 +90,6 @@ om2rt_status om2rt_sim_adopt_context(om2rt_instance *sim, const void *context, b
   return om2rt_sim_take_status(sim, status);
 }
 
-static void mark_written(om2rt_instance *sim) {
-  sim->now.evaluated = false;
-  sim->now.restart_due = sim->now.written = true;
-  sim->stored = OM2RT_STAGE_STATE;
-}
-
 static om2rt_status write_with_event(om2rt_instance *sim, const om2rt_write *values, size_t count) {
   const om2rt_sim_progress before = sim->now;
   memcpy(sim->context_before, sim->context, sim->model.context_size);

@@ -44,7 +44,7 @@ static om2rt_status reach(om2rt_instance *sim, double target, double stop) {
     if (om2rt_sim_prepare(sim) != OM2RT_OK) return OM2RT_FAILED;
     om2rt_status status =
         sim->span.t1 > sim->now.t ? follow_span(sim, target) : extend_span(sim, target, stop);
-    if (status == OM2RT_RETRY) status = om2rt_sim_cross_edge(sim, target);
+    if (status == OM2RT_RETRY && !sim->is_held) status = om2rt_sim_cross_edge(sim, target);
     if (status != OM2RT_OK) return status;
   }
   return OM2RT_OK;

@@ -83,6 +83,15 @@ static PyObject *module_slot(PyObject *self, PyObject *arguments) {
   return (PyObject *)slot;
 }
 
+static PyObject *module_instance_size(PyObject *self, PyObject *solver) {
+  if (!PyObject_TypeCheck(solver, &SolverType))
+    return PyErr_Format(PyExc_TypeError, "not a solver");
+  om2rt_settings settings =
+      om2rt_default_settings(((CodeObject *)self)->model, ((CodeObject *)solver)->solver, 1);
+  settings.arena_size = 0;
+  return PyLong_FromSize_t(om2rt_instance_size(&settings));
+}
+
 static PyObject *solver_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
   (void)keywords;
   const char *name, *path = NULL;
@@ -108,7 +117,10 @@ static PyGetSetDef module_properties[] = {
     {0},
 };
 
-static PyMethodDef module_methods[] = {{"slot", module_slot, METH_VARARGS, NULL}, {0}};
+static PyMethodDef module_methods[] = {
+    {.ml_name = "instance_size", .ml_meth = module_instance_size, .ml_flags = METH_O},
+    {"slot", module_slot, METH_VARARGS, NULL},
+    {0}};
 
 PyTypeObject ModuleType = {
     PyVarObject_HEAD_INIT(NULL, 0).tp_name = "om2rt._core.Module",

@@ -8,6 +8,10 @@
 #include <stdarg.h>
 #include <stddef.h>
 
+#if !defined __GNUC__ && !defined __attribute__
+#define __attribute__(hints)
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

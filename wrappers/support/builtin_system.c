@@ -19,26 +19,12 @@ int om2rt_file_exists(const char *path) { return access(path, F_OK) == 0; }
 int om2rt_find_resource(const char *name, char *copy) {
   static const char inside_the_module = 0;
   Dl_info module;
-  if (*name != '/' || !dladdr(&inside_the_module, &module) || !module.dli_fname) return 0;
+  if (!dladdr(&inside_the_module, &module) || !module.dli_fname) return 0;
   const char *slash = strrchr(module.dli_fname, '/');
   int folder = slash ? (int)(slash + 1 - module.dli_fname) : 0;
-  size_t root = (size_t)snprintf(copy, OM2RT_PATH_SIZE, "%.*sresources", folder, module.dli_fname);
-  if (root + strlen(name) >= OM2RT_PATH_SIZE) return 0;
-
-  /* The folders that "." and ".." pass through are not in the module. */
-  size_t used = root;
-  for (size_t length; *(name += strspn(name, "/")); name += length) {
-    length = strcspn(name, "/");
-    if (length == 2 && name[0] == '.' && name[1] == '.') {
-      while (used > root && copy[--used] != '/') continue;
-    } else if (length > 1 || *name != '.') {
-      copy[used++] = '/';
-      memcpy(copy + used, name, length);
-      used += length;
-    }
-  }
-  copy[used] = 0;
-  return om2rt_file_exists(copy);
+  char root[OM2RT_PATH_SIZE];
+  snprintf(root, sizeof root, "%.*sresources", folder, module.dli_fname);
+  return om2rt_join_path(root, name, copy) && om2rt_file_exists(copy);
 }
 
 static int read_all(int file, size_t most, char **content, size_t *size) {
@@ -68,25 +54,4 @@ int om2rt_read_whole_file(const char *path, size_t most, char **content, size_t 
   int error = read_all(file, most, content, size);
   close(file);
   return error;
-}
-
-om2rt_inflated om2rt_inflate(const unsigned char *packed, size_t packed_size, unsigned char *bytes,
-                             size_t *size) {
-  enum { ZLIB_OK = 0, ZLIB_FULL = -5 };
-  int (*uncompress)(unsigned char *, unsigned long *, const unsigned char *, unsigned long);
-  void *zlib = dlopen("libz.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (!zlib) return OM2RT_INFLATE_NO_ZLIB;
-  void *symbol = dlsym(zlib, "uncompress");
-  om2rt_inflated result = OM2RT_INFLATE_NO_ZLIB;
-  if (symbol) {
-    memcpy(&uncompress, &symbol, sizeof uncompress);
-    unsigned long count = *size;
-    int status = uncompress(bytes, &count, packed, packed_size);
-    result = status == ZLIB_OK                       ? OM2RT_INFLATED_ALL
-             : status == ZLIB_FULL && count == *size ? OM2RT_INFLATED_PART
-                                                     : OM2RT_INFLATE_DAMAGED;
-    *size = count;
-  }
-  dlclose(zlib);
-  return result;
 }

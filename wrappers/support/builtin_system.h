@@ -12,6 +12,9 @@ int om2rt_file_exists(const char *path);
  * there is a copy of `name`, and if so its path in `copy` (OM2RT_PATH_SIZE). */
 int om2rt_find_resource(const char *name, char *copy);
 
+/* Puts into `copy` (OM2RT_PATH_SIZE) where an absolute `name` is below a folder, or returns 0. */
+int om2rt_join_path(const char *folder, const char *name, char *copy);
+
 /* Reads a regular file, with a zero after its end, into memory that the caller frees. Returns 0 or
  * an errno: EFBIG beyond `most` bytes, and EINVAL for a pipe or a device. */
 int om2rt_read_whole_file(const char *path, size_t most, char **content, size_t *size);

@@ -1,7 +1,6 @@
 /* URIs that omc could not resolve, because they depend on a parameter. */
 #include <ctype.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "support/builtin_system.h"
 #include "support/strings.h"
@@ -30,10 +29,14 @@ static om2rt_string unescaped(om2rt_work *w, const char *text) {
   return result;
 }
 
+static int has_scheme(const char *uri, const char *scheme) {
+  while (*scheme && tolower((unsigned char)*uri) == *scheme) uri++, scheme++;
+  return !*scheme;
+}
+
 om2rt_string om2rt_uri_to_filename(om2rt_work *w, om2rt_string uri) {
   static const char library[] = "modelica://", file[] = "file://";
   if (!uri) return "";
-  if (!strncasecmp(uri, library, sizeof library - 1))
-    return library_file(w, uri, uri + sizeof library - 1);
-  return strncasecmp(uri, file, sizeof file - 1) ? uri : unescaped(w, uri + sizeof file - 1);
+  if (has_scheme(uri, library)) return library_file(w, uri, uri + sizeof library - 1);
+  return has_scheme(uri, file) ? unescaped(w, uri + sizeof file - 1) : uri;
 }

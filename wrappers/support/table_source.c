@@ -11,8 +11,12 @@
 #include "support/table_words.h"
 
 /* A model may bring tables in a C function of this name. */
-extern int usertab(char *name, int dimensions, int size[], int *by_columns, double **cells)
-    __attribute__((weak, visibility("hidden")));
+typedef int table_function(char *name, int dimensions, int size[], int *by_columns, double **cells);
+#if defined __GNUC__ && defined __ELF__
+extern table_function usertab __attribute__((weak, visibility("hidden")));
+#else
+static table_function *const usertab = NULL;
+#endif
 
 static int is_given(const char *text) {
   return text[strspn(text, " ")] && strcmp(text, "NoName") != 0;

@@ -6,6 +6,7 @@
 
 #include "support/work.h"
 
+#ifdef __GNUC__
 typedef double om2rt_pair __attribute__((vector_size(16)));
 
 /* The sine and the cosine together, each within 3e-16 of its size or 1e-30. Since it is const, the
@@ -44,6 +45,10 @@ static __attribute__((const, noinline, unused)) om2rt_pair om2rt_sin_cos(double 
 
 #define om2rt_sin(x) (om2rt_sin_cos(x)[0])
 #define om2rt_cos(x) (om2rt_sin_cos(x)[1])
+#else
+#define om2rt_sin(x) sin(x)
+#define om2rt_cos(x) cos(x)
+#endif
 
 /* The constraints of a mechanism are angles near zero, which have a short way. Modelica has no
  * negative zero, so one must not turn pi into -pi. */

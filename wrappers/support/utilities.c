@@ -20,7 +20,7 @@ typedef struct caller_link {
 /* A shared library that two modules use is loaded once, and calls the functions below in the
  * first of them for both. So all modules share one `caller`: the loader merges "unique" symbols,
  * which C has no syntax for. The number in its name is the version of the two types above. */
-#ifdef __GLIBC__
+#if defined __GLIBC__ && !defined OM2RT_EXPORTED
 extern __thread caller_link caller __asm__("om2rt_caller_1") __attribute__((visibility("default")));
 __asm__(".pushsection .tbss, \"awT\", %nobits\n"
         ".globl om2rt_caller_1\n"
@@ -30,7 +30,7 @@ __asm__(".pushsection .tbss, \"awT\", %nobits\n"
         "om2rt_caller_1: .zero 16\n"
         ".popsection");
 #else
-static __thread caller_link caller;
+static OM2RT_PER_THREAD caller_link caller;
 #endif
 
 static char *new_string(om2rt_work *w, size_t length, int may_fail) {
@@ -47,7 +47,11 @@ void om2rt_enter_external(om2rt_work *w) {
 }
 
 /* Shared libraries call these too, but nothing in the host may replace them. */
+#if defined __ELF__
 #define EXPORTED __attribute__((visibility("protected")))
+#else
+#define EXPORTED
+#endif
 
 /* A thread that the external code started has no instance, and so nowhere to report to. */
 static void note(int is_warning, const char *format, va_list arguments) {

@@ -11,6 +11,7 @@
 #include <stdarg.h>
 
 #include "om2rt/model.h"
+#include "support/compiler.h"
 
 #define OM2RT_COLD __attribute__((cold, noinline))
 #define OM2RT_THROWS __attribute__((cold, noreturn))
