@@ -155,7 +155,7 @@ def plot_locus(
         dots = plane.scatter(branches.real, branches.imag, 12, colours, zorder=3)
         plane.plot(branches[0].real, branches[0].imag, "kx", markersize=7, zorder=4)
         figure.colorbar(dots, ax=plane, label=label, location="bottom", aspect=40)
-        _complex_plane(plane, branches, f"Eigenvalues, with × at {values[0]:.6g}")
+        _complex_plane(plane, branches, f"Eigenvalues, with × at {locus.name} = {values[0]:.6g}")
 
         growth, frequency, *others = (figure.add_subplot(grid[k, 1]) for k in range(count))
         # Sorted parts give unbroken curves where branches meet and part.

@@ -65,7 +65,7 @@ class Spectra(Plotted):
                     right.set_ylim(max(right.get_ylim()[0], top * 1e-14), top * 5)
                 for peak in self.peaks[name][:3]:
                     place = (peak.frequency, peak.amplitude)
-                    left.plot(*place, ".", color="C3")
+                    left.plot([place[0]] * 2, [0, place[1]], ".:", color="C3", markevery=[1])
                     text = f"{peak.frequency:.4g} Hz"
                     left.annotate(text, place, (5, -2), textcoords="offset points", fontsize=8)
                 left.set_ylabel(labelled(name, unit))

@@ -66,9 +66,27 @@ def drawing(path: StrPath, width: float, height: float) -> Iterator[Figure]:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(width, height), dpi=130, layout="constrained")
         yield figure
+        _label_logarithmic_axes(figure)
         svg = Path(path).suffix.lower() == ".svg"
         with replacing(path) as file:
             figure.savefig(file, format="svg" if svg else "png", metadata={"Date": None})
+
+
+def _label_logarithmic_axes(figure: Figure) -> None:
+    """Write their ticks as plain numbers. Matplotlib would write formulas, which are turned off."""
+    from matplotlib.ticker import FuncFormatter, LogFormatter
+
+    def plain(default: LogFormatter) -> FuncFormatter:
+        def label(value: float, position: int) -> str:
+            default.set_locs([value])  # which decides whether minor ticks are labelled
+            return f"{value:g}".replace("-", "\N{MINUS SIGN}") if default(value) else ""
+
+        return FuncFormatter(label)
+
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        for ticks in (axis.major, axis.minor):
+            if isinstance(ticks.formatter, LogFormatter):
+                ticks.formatter = plain(ticks.formatter)
 
 
 def plot_result(
