@@ -52,7 +52,7 @@ def add_arguments(parser: Parser) -> None:
     add("--headless", action="store_true", help="print the address, and open no page")
     add("--port", metavar="N", type=count_type("--port", 0, 65535), help="0 takes any free one")
     add("--listen", metavar="ADDRESS", help="(default: 127.0.0.1); any other needs a token")
-    parser.set_defaults(start=None, interface=None)
+    parser.set_defaults(start=None, interface=None, isolate=False)
 
 
 def run(arguments: argparse.Namespace, console: Console) -> bool:
