@@ -7,7 +7,7 @@
     <set name="car.steering" value="0.0463"/>
   </include>
 
-  <scene ground="0">
+  <scene ground="0" ground-color="#9dbb86">
     <road position="0 61.75 0" width="7"
           points="0 -60; 30 -52; 52 -30; 60 0; 52 30; 30 52; 0 60; -30 52; -52 30; -60 0; -52 -30; -30 -52; 0 -60"/>
     <place module="other" position="10.1 4.4 0" rotation="0 0 10deg"/>

@@ -19,8 +19,7 @@ from om2rt._build.source import Source
 from om2rt._build.workspace import Workspace
 from om2rt._config import sample
 from om2rt._errors import Error
-from om2rt._scene import visual_xml
-from om2rt._scene.building import add_scene
+from om2rt._scene.building import SceneMaker, omc_flag
 from om2rt._scene.format import has_scene
 from om2rt._toolchain.omc import TESTED_VERSIONS
 from om2rt._toolchain.session import Message, quote
@@ -30,7 +29,6 @@ from om2rt._translate.request import OMC_FLAGS, PREFIX, Request
 
 LOG = "build.log"
 _MOST_WARNINGS = 10
-_STANDARD = ("Modelica", "ModelicaServices")
 _MOOT = ("This version of ModelicaServices does not appear", "Could not find library")
 
 
@@ -64,6 +62,7 @@ def make_module(
     copy_resources(generated, module, roots, inputs, workspace.resolve)
     target = modifiers.modified_name(name) if options.parameters else name
     declarations = attributes.find_declarations(workspace, target, generated)
+    scene = SceneMaker(workspace, generated)
     if last:
         workspace.close()
 
@@ -89,15 +88,7 @@ def make_module(
     project.compile_project(module / "src", scratch / "build", library, name, progress)
     copy_shared_libraries(externals, library, inputs)
     description = attributes.completed(translation.description, declarations)
-    parts = (p for p in workspace.selection.parts if p.library.header.name not in _STANDARD)
-    description = add_scene(
-        description,
-        generated / PREFIX,
-        module,
-        inputs.add_files,
-        lambda text: progress(f"warning: {text}"),
-        (file for part in parts for file in part.chosen),
-    )
+    description = scene.add(description, module, inputs, progress)
     for file, text in {
         _description.FILE_NAME: _description.dumps(description),
         places.FILE_NAME: places.header(description),
@@ -114,9 +105,7 @@ def generate(workspace: Workspace, name: str, options: Options, folder: Path) ->
     folder.mkdir()
     target = modifiers.apply(workspace, name, options.parameters) if options.parameters else name
     workspace.call(f"setCommandLineOptions({quote(' '.join(OMC_FLAGS))}); cd({quote(folder)})")
-    selection = workspace.selection
-    may_have_shapes = selection.whole or visual_xml.LIBRARY_WORD in selection.words
-    workspace.call(f'setCommandLineOptions("-d={"" if may_have_shapes else "-"}{visual_xml.FLAG}")')
+    workspace.call(f"setCommandLineOptions({quote(omc_flag(workspace))})")
     old_front_end = _needs_old_front_end(workspace, target)
     if old_front_end:
         workspace.call('setCommandLineOptions("-d=-newInst")')

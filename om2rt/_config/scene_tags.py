@@ -52,6 +52,7 @@ SCENE_TAGS: dict[str, Tag] = {
                 "choice", "The upward axis.", choices=("z", "y", "x", "-z", "-y", "-x")
             ),
             "ground": _text("Its height; auto keeps it under the shapes, and none hides it."),
+            "ground-color": _text("A name, #rrggbb, or red, green and blue from 0 to 1."),
         },
         ("place", *_PARTS),
     ),

@@ -72,4 +72,5 @@ class Binding:
         parts = {
             key: list(map(vars, getattr(scene, key))) for key in ("frames", "shapes", "cameras")
         }
-        return parts | {"up": scene.up, "ground": scene.ground, "steady": self._steady}
+        ground = {"ground": scene.ground, "groundColor": scene.ground_color}
+        return parts | ground | {"up": scene.up, "steady": self._steady}

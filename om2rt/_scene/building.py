@@ -11,54 +11,68 @@ import html
 import os
 import re
 import shutil
-import urllib.parse
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
+from om2rt._build.inputs import Inputs
+from om2rt._build.workspace import Workspace
 from om2rt._description import Description, Variable
 from om2rt._errors import Error
 from om2rt._scene import format as scenes
 from om2rt._scene import meshes, visual_xml
-from om2rt._scene.format import Scene
+from om2rt._scene.format import CARRIER, Scene
+from om2rt._toolchain.settings import Progress
+from om2rt._translate.request import PREFIX
 
-CARRIER = "om2rtScene"
+_STANDARD = ("Modelica", "ModelicaServices")
 _FOLDER = "meshes"
 _DECLARED_IN = re.compile(rf'\bname = "((?:[^"]*\.)?{CARRIER})"[^<]*?\bfileName = "([^"]*)"')
 
 
-def add_scene(
-    description: Description,
-    generated: Path,
-    module: Path,
-    used: Callable[[list[str]], None],
-    warn: Callable[[str], None],
-    own_sources: Iterable[Path],
-) -> Description:
-    """Write a model's scene, if it has one. Return its description without the mechanisms' texts.
+class SceneMaker:
+    """It is made while omc still runs, and used when the model has been translated."""
 
-    `generated` is omc's folder and prefix. `used` is told of the files that have been looked at.
-    `own_sources` are those outside the standard library.
-    """
-    variables = {variable.name: variable for variable in description.variables}
-    carriers = [v for v in description.variables if v.name.rpartition(".")[2] == CARRIER]
-    found = visual_xml.parse(Path(f"{generated}{visual_xml.SUFFIX}"))
-    scene = visual_xml.read(found, variables, _path_of, warn)
-    sources = _sources(Path(f"{generated}_init.xml")) if carriers else {}
-    for carrier in carriers:
-        own = _carried(carrier, variables, sources.get(carrier.name, Path.cwd()))
-        if not scene.shapes:
-            scene.up = own.up
-        scene.take(own, carrier.name.removesuffix(CARRIER))
-        variables[carrier.name] = dataclasses.replace(carrier, description="")
-    used([shape.file for shape in scene.shapes if shape.file])
-    meshes.keep_usable(scene, warn)
-    if owned := visual_xml.owned(found, variables):
-        # The library protects its own shapes. One that a user declares may be public.
-        hides = not any(b"Advanced" in file.read_bytes() for file in own_sources)
-        _undo_flag(owned, variables, scene.variables(), hides)
-    if scene.shapes:
-        _write(_without_aliases(scene, variables), module, used)
-    return dataclasses.replace(description, variables=tuple(variables.values()))
+    def __init__(self, workspace: Workspace, generated: Path) -> None:
+        self._init_file = generated / f"{PREFIX}_init.xml"
+        self._found = visual_xml.parse(
+            generated / f"{PREFIX}{visual_xml.SUFFIX}", workspace.resolve
+        )
+        parts = (p for p in workspace.selection.parts if p.library.header.name not in _STANDARD)
+        self._own_sources = [file for part in parts for file in part.chosen]
+
+    def add(
+        self, description: Description, module: Path, inputs: Inputs, progress: Progress
+    ) -> Description:
+        """Write the scene, if there is one. Return the description as it is without shapes."""
+
+        def warn(text: str) -> None:
+            progress(f"warning: {text}")
+
+        variables = {variable.name: variable for variable in description.variables}
+        carriers = [v for v in description.variables if v.name.rpartition(".")[2] == CARRIER]
+        scene = visual_xml.read(self._found, variables, warn)
+        sources = _sources(self._init_file) if carriers else {}
+        for carrier in carriers:
+            own = _carried(carrier, variables, sources.get(carrier.name, Path.cwd()))
+            if not scene.shapes:
+                scene.up = own.up
+            scene.take(own, carrier.name.removesuffix(CARRIER))
+            variables[carrier.name] = dataclasses.replace(carrier, description="")
+        inputs.add_files(shape.file for shape in scene.shapes if shape.file)
+        meshes.keep_usable(scene, warn)
+        if owned := visual_xml.owned(self._found, variables):
+            # The library protects its own shapes. One that a user declares may be public.
+            hides = not any(b"Advanced" in file.read_bytes() for file in self._own_sources)
+            _undo_flag(owned, variables, scene.variables(), hides)
+        if scene.shapes:
+            _write(_without_aliases(scene, variables), module, inputs)
+        return dataclasses.replace(description, variables=tuple(variables.values()))
+
+
+def omc_flag(workspace: Workspace) -> str:
+    """Return the flag that has omc list the shapes, or not if no source can reach any."""
+    selection = workspace.selection
+    return "-d=visxml" if selection.whole or "Visualizers" in selection.words else "-d=-visxml"
 
 
 def _undo_flag(
@@ -78,12 +92,6 @@ def _undo_flag(
         if target.name not in recorded and not scenes.is_steady(target):
             variables[name] = dataclasses.replace(variables[name], protected=False)
             recorded.add(target.name)
-
-
-def _path_of(uri: str) -> str:
-    """omc has made a file: URI of a modelica: one."""
-    path = re.sub(r"(?i)^file://", "", uri)
-    return os.path.abspath(path if os.path.exists(path) else urllib.parse.unquote(path))
 
 
 def _sources(init_file: Path) -> dict[str, Path]:
@@ -119,7 +127,7 @@ def _without_aliases(scene: Scene, variables: Mapping[str, Variable]) -> Scene:
     return scene.renamed(first)
 
 
-def _write(scene: Scene, module: Path, used: Callable[[list[str]], None]) -> None:
+def _write(scene: Scene, module: Path, inputs: Inputs) -> None:
     copies: dict[str, str] = {}
     for number, shape in enumerate(scene.shapes):
         if not shape.file:
@@ -129,6 +137,6 @@ def _write(scene: Scene, module: Path, used: Callable[[list[str]], None]) -> Non
             copies[shape.file] = f"{_FOLDER}/{len(copies) + 1}-{original.name[-100:]}"
             (module / _FOLDER).mkdir(exist_ok=True)
             shutil.copyfile(original, module / copies[shape.file])
-            used(list(map(str, meshes.material_files(original))))
+            inputs.add_files(meshes.material_files(original))
         scene.shapes[number] = dataclasses.replace(shape, file=copies[shape.file])
     (module / scenes.FILE_NAME).write_text(scenes.dumps(scene) + "\n")

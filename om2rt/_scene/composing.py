@@ -16,7 +16,7 @@ from om2rt._scene import format as scenes
 from om2rt._scene import meshes
 from om2rt._scene.binding import Binding
 from om2rt._scene.format import MOST_PARTS, WORLD, Z_UP, Camera, Direction, Scene, Shape, Values
-from om2rt._scene.quantities import Quantities
+from om2rt._scene.quantities import Quantities, constant
 
 _TURNS = {"rotation": "angles", "matrix": "matrix", "quaternion": "quaternion"}
 
@@ -84,6 +84,9 @@ class _Composer:
             if node["ground"] and not unit:
                 with self._problems.at(node.place):
                     scene.ground = self._ground(node["ground"])
+            if (color := node["ground-color"]) and not unit:
+                with self._problems.at(node.place):
+                    scene.ground_color = constant("ground-color", self.quantities.color(color, ""))
             self._add_children(node, unit, self._worlds[unit])
         self._link()
         owned = zip(scene.shapes, self._owners, strict=True)

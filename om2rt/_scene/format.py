@@ -19,6 +19,7 @@ from om2rt._errors import Error
 
 FILE_NAME = "scene.json"
 FORMAT = 1
+CARRIER = "om2rtScene"  # the parameter of a Modelica class whose description is a scene
 WORLD = -1  # in the place of a frame's number
 MOST_PARTS = 50_000  # frames, shapes and cameras together
 
@@ -110,6 +111,7 @@ class Scene:
     cameras: list[Camera] = field(default_factory=list)
     up: Direction = Z_UP
     ground: float | str = "auto"  # a height, "auto" or "none"
+    ground_color: Direction = ()  # which only a config gives
 
     def add_frame(self, parent: int, position: Values = ZERO, **more: Any) -> int:
         """Add a frame, and return its number."""
@@ -168,7 +170,7 @@ class Scene:
     def reordered(self, order: list[int]) -> Scene:
         """Return a copy whose frames are those with these numbers."""
         numbers = {WORLD: WORLD} | {old: new for new, old in enumerate(order)}
-        copy = Scene(up=self.up, ground=self.ground)
+        copy = replace(self, frames=[], shapes=[], cameras=[])
         copy._append(replace(self, frames=[self.frames[i] for i in order]), numbers.__getitem__)
         return copy
 

@@ -14,8 +14,7 @@ from om2rt._mbs import given
 from om2rt._mbs import parts as p
 from om2rt._mbs.description import Description
 from om2rt._mbs.expressions import Scalar, lower
-from om2rt._scene.building import CARRIER
-from om2rt._scene.format import WORLD, Z_UP, Direction, Scene, Shape, Value, dumps
+from om2rt._scene.format import CARRIER, WORLD, Z_UP, Direction, Scene, Shape, Value, dumps
 
 Colour = tuple[float, float, float, float]
 

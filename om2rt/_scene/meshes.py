@@ -13,7 +13,7 @@ from om2rt._errors import Error, nearest
 from om2rt._files.text import read_text
 from om2rt._scene.format import Scene, Shape
 
-SUFFIXES = (".stl", ".obj", ".dae")
+SUFFIXES = (".stl", ".obj", ".dae", ".dxf")
 LARGEST = 128 << 20
 
 _LIBRARY = re.compile(rb"^[ \t]*mtllib[ \t]+([^\r\n]+)", re.MULTILINE)

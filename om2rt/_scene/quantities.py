@@ -97,10 +97,7 @@ class Quantities:
 
     def constants(self, name: str, text: str, count: int) -> tuple[float, ...]:
         """Return values that may follow no signal."""
-        values = self.read(name, text, count, "")
-        if any(isinstance(value, str) for value in values):
-            raise Error(f"{name} takes numbers alone. To move it, put it in a <frame>.")
-        return tuple(map(float, values))
+        return constant(name, self.read(name, text, count, ""))
 
     def points(self, text: str, counts: tuple[int, ...], least: int) -> tuple[float, ...]:
         """Return the coordinates of a list of points, of which each has the last of `counts`."""
@@ -164,6 +161,12 @@ class Quantities:
         key = f"={len(self.computed)}"
         self.computed[key] = computed
         return key
+
+
+def constant(name: str, values: Values) -> tuple[float, ...]:
+    if any(isinstance(value, str) for value in values):
+        raise Error(f"{name} cannot follow a signal. Give numbers.")
+    return tuple(map(float, values))
 
 
 def _finite(value: float, text: str) -> float:

@@ -6,6 +6,9 @@ omc gives each number as a constant, or as the name of the shape's own variable.
 from __future__ import annotations
 
 import math
+import os
+import re
+import urllib.parse
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
@@ -14,8 +17,6 @@ from lxml import etree
 from om2rt._description import Variable
 from om2rt._scene.format import KINDS, WORLD, Direction, Scene, Shape, Value, Values
 
-FLAG = "visxml"
-LIBRARY_WORD = "Visualizers"  # without which no source can reach a shape
 SUFFIX = "_visual.xml"
 
 _OWN_KINDS = {*KINDS[: KINDS.index("arrow")], "pipecylinder"}
@@ -30,12 +31,19 @@ class _Unknown(Exception):
     """A number that the module does not have."""
 
 
-def parse(path: Path) -> etree._Element:
-    """Return the root of the file, which is empty if omc has written none."""
+def parse(path: Path, resolve: Callable[[str], str]) -> etree._Element:
+    """Return the file's root, with paths for its meshes' URIs. It is empty if there is no file."""
     data = path.read_bytes() if path.exists() else b"<visualization/>"
     # omc does not escape the names and the paths.
     parser = etree.XMLParser(recover=True, resolve_entities=False)
-    return etree.fromstring(data.replace(b"&", b"&amp;"), parser)
+    root = etree.fromstring(re.sub(rb"&(?!#?\w+;)", b"&amp;", data), parser)
+    for element in root.iterfind("shape/type"):
+        scheme, _, name = (element.text or "").strip().rpartition("://")
+        if scheme.lower() == "modelica":
+            element.text = resolve(f"modelica://{name}") or name
+        elif scheme.lower() == "file":
+            element.text = name if os.path.exists(name) else urllib.parse.unquote(name)
+    return root
 
 
 def owned(root: etree._Element, variables: Iterable[str]) -> list[str]:
@@ -45,14 +53,11 @@ def owned(root: etree._Element, variables: Iterable[str]) -> list[str]:
 
 
 def read(
-    root: etree._Element,
-    variables: Mapping[str, Variable],
-    locate: Callable[[str], str],
-    warn: Callable[[str], None],
+    root: etree._Element, variables: Mapping[str, Variable], warn: Callable[[str], None]
 ) -> Scene:
-    """Return the shapes and the vectors of a file. `locate` gives the path for a mesh's URI."""
+    """Return the shapes and the vectors."""
     scene = Scene(up=_up(variables))
-    reader = _Reader(scene, variables, locate)
+    reader = _Reader(scene, variables)
     for element in sorted(root.iterchildren("shape", "vector"), key=_name):
         try:
             (reader.shape if element.tag == "shape" else reader.vector)(element)
@@ -73,10 +78,8 @@ def _up(variables: Mapping[str, Variable]) -> Direction:
 
 
 class _Reader:
-    def __init__(
-        self, scene: Scene, variables: Mapping[str, Variable], locate: Callable[[str], str]
-    ) -> None:
-        self._scene, self._variables, self._locate = scene, variables, locate
+    def __init__(self, scene: Scene, variables: Mapping[str, Variable]) -> None:
+        self._scene, self._variables = scene, variables
 
     def _values(self, element: etree._Element, tag: str) -> Values:
         values: list[Value] = []
@@ -112,7 +115,7 @@ class _Reader:
         if kind not in _OWN_KINDS:
             if "." not in kind:
                 raise _Unknown(f"type, {kind[:80]}")
-            kind, file = "mesh", self._locate(kind)
+            kind, file = "mesh", os.path.abspath(kind)
             size = size if self._at_first(element, "extra") else (1.0, 1.0, 1.0)
         axes = (*self._values(element, "lengthDir"), *self._values(element, "widthDir"))
         offset, color = self._values(element, "r_shape"), self._values(element, "color")

@@ -25,6 +25,7 @@ export class Viewer {
   private pose: Pose | null = null;
   private shown: Pose | null = null;
   private cameraName = "";
+  private isDark = false;
   private isAimed = false;
   private carrier = WORLD;
   private request = 0;
@@ -67,7 +68,7 @@ export class Viewer {
     [this.cast, this.shown] = [cast, null];
     if (!same("frames")) this.carrier = WORLD;
     this.world.add(cast.group);
-    this.invalidate();
+    this.setTheme(this.isDark);
     return problems;
   }
 
@@ -77,7 +78,8 @@ export class Viewer {
   }
 
   setTheme(isDark: boolean): void {
-    this.scenery.setTheme(isDark);
+    this.isDark = isDark;
+    this.scenery.setColors(isDark, this.cast?.scene.groundColor ?? []);
     this.invalidate();
   }
 

@@ -1,7 +1,16 @@
 // Mesh files. Each reader is loaded when a scene first needs it.
 
-import { type BufferGeometry, LoadingManager, Mesh, type Object3D } from "three";
+import {
+  BufferGeometry,
+  Float32BufferAttribute,
+  Group,
+  LoadingManager,
+  Mesh,
+  MeshBasicMaterial,
+  type Object3D,
+} from "three";
 import { toCreasedNormals } from "three/addons/utils/BufferGeometryUtils.js";
+import { dxfColor, dxfTriangles } from "./dxf";
 
 const MOST_SMOOTHED = 300_000; // corners
 const BLANK = "data:image/gif;base64,R0lGODlhAQABAAAAACw=";
@@ -34,6 +43,20 @@ async function parse(file: string, response: Response): Promise<Object3D> {
     const group = new OBJLoader().parse(text);
     if (!/^vn /m.test(text))
       for (const part of partsOf(group)) part.geometry = shaded(part.geometry);
+    return group;
+  }
+  if (suffix === ".dxf") {
+    const group = new Group();
+    for (const [number, corners] of dxfTriangles(text)) {
+      const faces = new BufferGeometry().setAttribute(
+        "position",
+        new Float32BufferAttribute(corners, 3),
+      );
+      const color = dxfColor(number);
+      group.add(
+        new Mesh(shaded(faces), new MeshBasicMaterial(color ? { color, name: "own" } : {})),
+      );
+    }
     return group;
   }
   const { ColladaLoader } = await import("three/addons/loaders/ColladaLoader.js");

@@ -25,7 +25,7 @@ import {
 import { UP } from "./kinematics";
 
 const THEMES = {
-  light: { zenith: "#8db7ea", horizon: "#e3edf8", ground: "#eaeef3" },
+  light: { zenith: "#8db7ea", horizon: "#e3edf8", ground: "#e8eef7" },
   dark: { zenith: "#0b1019", horizon: "#242e3d", ground: "#3d4859" },
 };
 const TO_SUN = new Vector3(-0.3, -0.5, 0.82).normalize();
@@ -120,7 +120,7 @@ export class Scenery {
     world.add(air, this.sun, this.sun.target, this.lamp, this.sky, this.ground);
   }
 
-  setTheme(isDark: boolean): void {
+  setColors(isDark: boolean, ground: number[]): void {
     const theme = THEMES[isDark ? "dark" : "light"];
     const [horizon, zenith] = [new Color(theme.horizon), new Color(theme.zenith)];
     const places = this.sky.geometry.getAttribute("position");
@@ -130,7 +130,12 @@ export class Scenery {
     const colors = shades.flatMap((shade) => shade.toArray());
     this.sky.geometry.setAttribute("color", new Float32BufferAttribute(colors, 3));
     this.fog.color.copy(horizon);
-    this.ground.material.color.set(theme.ground);
+    const { color } = this.ground.material;
+    if (!ground.length) color.set(theme.ground);
+    else
+      color
+        .setRGB(ground[0], ground[1], ground[2], SRGBColorSpace)
+        .multiplyScalar(isDark ? 0.3 : 1);
   }
 
   /** Arranges all around what the camera looks at. `reach` is how far shadows are needed. */

@@ -72,6 +72,7 @@ export interface Scene {
   cameras: Camera[];
   up: number[];
   ground: number | "auto" | "none";
+  groundColor: number[];
   steady: boolean[];
   start?: number;
   stop?: number;
