@@ -1,6 +1,7 @@
 """The command line, run as users run it: in a process of its own."""
 
 import json
+import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -42,3 +43,19 @@ class Command:
 
     def __call__(self, *words, status=0):
         return self.finish(self.start(*words), status)
+
+
+class Served:
+    """A command that serves on the loopback address."""
+
+    def __init__(self, cli, words, environment):
+        self._cli = cli
+        self.process = cli.start(*words, "--headless", env=os.environ | environment)
+        line = self.process.stdout.readline()
+        assert " is at http" in line, self.process.communicate()[1]
+        self.url = line.split()[-1]
+        self.port = int(self.url.split(":")[2].split("/")[0])
+
+    def end(self, status=0):
+        self.process.terminate()
+        return self._cli.finish(self.process, status)

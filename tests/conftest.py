@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from command_line import Command
+from command_line import Command, Served
 from hypothesis import settings as hypothesis_settings
 
 import om2rt
@@ -131,3 +131,46 @@ def bench(tmp_path, source_file):
     yield made
     for rig in made.rigs:
         rig.close()
+
+
+@pytest.fixture
+def serve(bench, cli):
+    """Return `serve(*words)`, which starts a server in the bench's folder."""
+    servers = []
+
+    def start(*words, command="run", port=0, **environment):
+        servers.append(Served(cli, [command, *words, "--port", port], environment))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        if server.process.returncode is None:
+            server.process.terminate()
+            try:
+                assert "Traceback" not in server.process.communicate(timeout=60)[1]
+            finally:
+                server.process.kill()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=next(filter(None, found), None))
+
+
+@pytest.fixture
+def page(browser):
+    """A page on which no script may fail, and that may load nothing from elsewhere."""
+    context = browser.new_context(viewport={"width": 1400, "height": 900}, color_scheme="light")
+    context.set_default_timeout(60_000)
+    opened, wrong = context.new_page(), []
+    opened.on("pageerror", lambda error: wrong.append(error))
+    opened.on(
+        "request", lambda r: r.url.startswith(("http://127.0.0.1:", "data:")) or wrong.append(r.url)
+    )
+    yield opened
+    context.close()
+    assert not wrong

@@ -3,53 +3,17 @@
 import io
 import math
 import re
-import shutil
 
 import matplotlib.image
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from pages import enter, labelled, press
+from playwright.sync_api import expect
 from rigs import MODELS
 
 import om2rt
 
-expect.set_options(timeout=60_000)
 BLUE = np.array([0x16, 0x68, 0xDC]) / 255  # the first curve, in the light theme
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=next(filter(None, found), None))
-
-
-@pytest.fixture
-def page(browser):
-    """A page on which no script may fail, and that may load nothing from elsewhere."""
-    context = browser.new_context(viewport={"width": 1400, "height": 900}, color_scheme="light")
-    context.set_default_timeout(60_000)
-    opened, wrong = context.new_page(), []
-    opened.on("pageerror", lambda error: wrong.append(error))
-    opened.on(
-        "request", lambda r: r.url.startswith(("http://127.0.0.1:", "data:")) or wrong.append(r.url)
-    )
-    yield opened
-    context.close()
-    assert not wrong
-
-
-def labelled(page, label):
-    return page.get_by_label(label, exact=True)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def enter(page, label, text):
-    labelled(page, label).fill(text)
-    labelled(page, label).press("Enter")
 
 
 def shows(page, name, text):

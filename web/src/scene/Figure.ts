@@ -80,7 +80,7 @@ export class Figure {
     const frame = kinematics.matrix(shape.frame);
     const size = shape.size.map(kinematics.value);
     if (shape.reaches) size[0] = kinematics.reaches[shape.frame];
-    if (shape.kind === "spring") size[2] ||= 0.22 * size[1];
+    if (shape.kind === "spring") size[2] ||= 0.12 * size[1];
     if (shape.kind === "gearwheel") size[2] = size[1];
     if (shape.kind === "road") size.fill(1);
     object.visible =

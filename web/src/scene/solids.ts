@@ -110,9 +110,9 @@ class Helix extends Curve<Vector3> {
 
 function spring({ length, width, height, extra }: Measures): BufferGeometry {
   const turns = MathUtils.clamp(extra || 5, 1, 100);
-  const helix = new Helix(length, (width - height / 2) / 2, turns);
+  const helix = new Helix(length, (width - height) / 2, turns);
   helix.arcLengthDivisions = Math.ceil(20 * turns);
-  return new TubeGeometry(helix, Math.ceil(20 * turns), height / 4, 7);
+  return new TubeGeometry(helix, Math.ceil(20 * turns), height / 2, 7);
 }
 
 function arrow({ length, width, extra }: Measures): BufferGeometry {
