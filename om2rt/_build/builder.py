@@ -13,6 +13,7 @@ from om2rt._build import source as sources
 from om2rt._build.cache import Entry, files_behind
 from om2rt._build.inputs import compiler_identity, files_under, stamp
 from om2rt._build.libraries import SearchPath
+from om2rt._build.mechanisms import originals
 from om2rt._build.options import Options
 from om2rt._build.output import owned_files, publish
 from om2rt._errors import Error
@@ -122,7 +123,7 @@ class Builder:
         except OSError as error:
             raise settings.storage_error(error) from None
         if files is not None:
-            files += files_behind(module)
+            files += originals(files_behind(module))
         if target and (kept := publish(module, target, step)) and self._progress:
             self._progress(kept)
         return target or module

@@ -89,7 +89,7 @@ class Entry:
             if _age(old) > _DAY:  # someone may still be running a younger one
                 old.unlink()
                 shutil.rmtree(old.with_suffix(""), ignore_errors=True)
-        _prune(self.folder.parent)
+        prune(self.folder.parent)
         return module
 
 
@@ -114,7 +114,8 @@ def _age(path: Path) -> float:
         return 0.0
 
 
-def _prune(modules: Path) -> None:
+def prune(modules: Path) -> None:
+    """Remove the entries of a folder that have long been unused."""
     for entry in modules.iterdir():
         if _age(entry) > _UNUSED_FOR:
             shutil.rmtree(entry, ignore_errors=True)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from om2rt import _system
+from om2rt._build.mechanisms import defines_mechanism, modelica_of
 from om2rt._build.syntax import Header, read_header
 from om2rt._errors import Error
 from om2rt._toolchain.omc import Omc
@@ -66,6 +67,7 @@ class SearchPath:
             if not os.path.isdir(place) and not _main_file(place):
                 raise Error(f"There is no library or folder of libraries at {place}.")
         places += [beside] if beside else []
+        self._own = list(places)  # only here is a script run for a class that a model names
         for variable in ("MODELICAPATH", "OPENMODELICALIBRARY"):
             entries = filter(None, os.environ.get(variable, "").split(os.pathsep))
             places += [Path(os.path.realpath(os.path.expanduser(entry))) for entry in entries]
@@ -86,8 +88,11 @@ class SearchPath:
         return self._entries
 
     def candidates(self, name: str) -> list[Path]:
-        """Return the main file of each copy of a library."""
-        return list(dict.fromkeys(filter(None, map(_main_file, self._list().get(name, ())))))
+        """Return the main file of each copy of a library, or else the model of a mechanism."""
+        files = list(dict.fromkeys(filter(None, map(_main_file, self._list().get(name, ())))))
+        scripts = (place / f"{name}.py" for place in self._own if name.isidentifier() and not files)
+        script = next(filter(defines_mechanism, scripts), None)
+        return [modelica_of(script.resolve(), partial=True)] if script else files
 
     def agrees_with(self, lookups: Mapping[str, list[str]]) -> bool:
         """Say whether some libraries still have the copies that `candidates` once gave."""

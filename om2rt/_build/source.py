@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from om2rt._build.mechanisms import is_mechanism, modelica_of
 from om2rt._build.syntax import CLASS_NAME, read_header, split_name
 from om2rt._errors import Error, nearest
 
@@ -31,6 +32,8 @@ def resolve(model: str | os.PathLike[str], name: str | None) -> Source:
     if name is not None and not _is_class_name(name):
         raise Error(f"{name[:200]} is not a Modelica class name, such as Library.Examples.Motor.")
     path = os.path.expanduser(text)
+    if is_mechanism(Path(path)):
+        return _from_file(modelica_of(Path(path).resolve(), partial=False), name)
     if text and os.path.exists(path):
         return _from_file(_main_file(Path(path)), name)
     if not _is_class_name(text) or text.lower().endswith(_FILE_SUFFIXES):

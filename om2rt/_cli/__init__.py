@@ -26,6 +26,7 @@ COMMANDS = {
     "fit": "Find the parameters that match measured data, or that minimise a formula",
     "run": "Run a model or a config on the clock, with sliders and plots in the browser",
     "view": "Show a mechanism in 3D with sliders, or play a run of a model or a config",
+    "generate": "Write a mechanism's equations as Modelica, or for NumPy or MATLAB",
     "check": "List all that is wrong with a config",
     "recording": "Show what a recording holds, or turn it into CSV",
     "replay": "Run a recording again, and check that it gives the same bits",

@@ -90,6 +90,13 @@ class Description:
             )
         return part
 
+    def declared_defaults(self) -> dict[str, float]:
+        """Return the defaults of the parameters, each in its own unit."""
+        return {
+            part.name: self.defaults[part.name] / (given.si_factor(part.unit) or 1.0)
+            for part in self.all(p.Parameter)
+        }
+
     def number(self, value: Scalar) -> float:
         """Return the value of an expression of parameters, at their defaults."""
         try:

@@ -380,6 +380,15 @@ class Mechanism:
         """Write the description as JSON, which `load` reads."""
         storage.save(self._data, path)
 
+    def write(self, *paths: StrPath, formalism: str = "recursive") -> dict[str, float]:
+        """Write a partial Modelica model (.mo), or functions for NumPy (.py) or MATLAB (.m).
+
+        The other formalism is "explicit". Returns the error of each tabulated coordinate.
+        """
+        from om2rt._mbs.writing import write
+
+        return write(self._data, paths, formalism)
+
     def _or(self, place: Place | None) -> Place:
         return self.world if place is None else place
 

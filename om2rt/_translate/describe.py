@@ -5,6 +5,7 @@ from __future__ import annotations
 from om2rt._description import Kind, Settable, Stage, Storage, Type, Variable
 from om2rt._translate.facts import Facts
 from om2rt._translate.init_file import Declared, InitFile, Key
+from om2rt._translate.mechanisms import is_temporary
 from om2rt._translate.start import Start
 
 _TYPES: dict[str, Type] = {
@@ -18,11 +19,13 @@ _KINDS: dict[str, Kind] = {"Sta": "state", "Der": "derivative", "Par": "paramete
 
 def listed(init: InitFile) -> list[Declared]:
     """Return the variables to describe. Of those that omc made up, only the needed ones are."""
-    targets = {v.alias_of for v in init.variables if not v.name.startswith("$")}
+    targets = {v.alias_of for v in init.variables if not (v.name[0] == "$" or is_temporary(v))}
     return [
         v
         for v in init.variables
-        if not v.name.startswith(("$", "der($")) or v.role in ("Sta", "Der") or v.name in targets
+        if not (v.name.startswith(("$", "der($")) or is_temporary(v))
+        or v.role in ("Sta", "Der")
+        or v.name in targets
     ]
 
 

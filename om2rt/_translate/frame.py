@@ -30,7 +30,7 @@ _FILE_SIZE = {"hot": 120_000, "warm": 200_000, "cold": 700_000}  # in characters
 # The areas that the engine reaches, each with the count of omc that sizes it.
 _ENGINE_AREAS = {
     **dict.fromkeys(("initial", "terminal", "iterate", "lambda", "longest_step", "next_event"), ""),
-    **dict.fromkeys(("real", "slack", "timer", "selection", "state_nominal"), ""),
+    **dict.fromkeys(("real", "slack", "timer", "selection", "drift", "state_nominal"), ""),
     **dict.fromkeys(("sample", "sample_start", "sample_interval", "sample_next"), "sample"),
     **dict.fromkeys(("clock_fired", "clock_interval"), "clock_fired"),
     **dict.fromkeys(("clock_state", "tick_count", "tick_interval", "tick_last"), ""),

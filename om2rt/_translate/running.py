@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Set
 
 from om2rt._translate import tree as t
@@ -22,6 +23,7 @@ from om2rt._translate.graph import (
 )
 from om2rt._translate.init_file import Key
 from om2rt._translate.layout import VARIABLES
+from om2rt._translate.mechanisms import drift_keys
 from om2rt._translate.order import in_order
 from om2rt._translate.program import StateSet
 
@@ -46,6 +48,7 @@ class Running:
         count = facts.init.state_count
         self.derivatives = [between.get(("real", count + i)) for i in range(count)]
         self.values = {k: v for k, v in between.written().items() if k[0] in VARIABLES}
+        self._drifts = drift_keys(facts.init)
         self.indicators = self._indicators()
         self._histories()
         self._selection()
@@ -89,6 +92,8 @@ class Running:
         watched: dict[Node, tuple[Node, Node]] = {}  # by the condition as it is held
         for crossing in self._crossings:
             slots = [item for item in t.walk(*crossing.body) if isinstance(item, t.Slot)]
+            if any((slot.area, slot.index) in self._drifts for slot in slots):
+                continue
             latches = {slot.index for slot in slots if slot.area == "latch"}
             relations = any(isinstance(item, t.Relation) for item in t.walk(*crossing.body))
             if latches and not relations and all(("latch", i) in events.latches for i in latches):
@@ -178,6 +183,9 @@ class Running:
         for name, evaluation in (("survey", self._between), ("first_survey", starting)):
             values = [v for s in self.state_sets for v in self._selection_values(evaluation, s)]
             self.routines[name] = self._stores((("selection", i), v) for i, v in enumerate(values))
+        if drifts := [self._between.get(key) for key in self._drifts]:
+            worst = functools.reduce(functools.partial(self._g.maths, "fmax"), drifts)
+            self.routines["survey"] += self._stores([(("drift", 0), worst)])
 
     def _step(self) -> None:
         g = self._g

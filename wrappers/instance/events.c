@@ -162,6 +162,8 @@ om2rt_status om2rt_sim_arrive(om2rt_instance *sim, double target, bool crossed) 
     drive_inputs(sim, sim->now.t);
     om2rt_status status = sim->model.accept(sim->work, sim->now.t, sim->x, &due);
     if (status != OM2RT_OK && !crossed) return om2rt_sim_take_status(sim, status);
+    /* An event restarts the solver, which must not happen for the error of each single step. */
+    if (due < 0 && !has_fixed_step(sim) && ldexp(1, due) < 4 * sim->settings.tolerance) due = 0;
   }
   if (crossed && count_state_event(sim) != OM2RT_OK) return OM2RT_FAILED;
   return om2rt_sim_settle(sim, target, crossed || due);

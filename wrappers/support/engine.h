@@ -83,9 +83,9 @@ typedef struct om2rt_equations {
   int has_homotopy;
   struct {
     size_t initial, terminal, iterate, lambda, longest_step, next_event, real, slack, timer,
-        selection, state_nominal, sample, sample_start, sample_interval, sample_next, clock_fired,
-        clock_interval, clock_state, tick_count, tick_interval, tick_last, integer, integer_pre,
-        random_state;
+        selection, drift, state_nominal, sample, sample_start, sample_interval, sample_next,
+        clock_fired, clock_interval, clock_state, tick_count, tick_interval, tick_last, integer,
+        integer_pre, random_state;
   } at;
 
   const om2rt_site *sites;
@@ -124,7 +124,7 @@ typedef struct om2rt_equations {
   om2rt_routine *assertions;
   /* At each accepted point. */
   om2rt_routine *record; /* extends the histories */
-  om2rt_routine *survey; /* the candidates and constraints of the state sets */
+  om2rt_routine *survey; /* the candidates and constraints of the state sets, and the drift */
   om2rt_routine *follow; /* loops and external calls that nothing else runs */
   /* For a reader. */
   om2rt_routine *outputs, *variables;

@@ -107,6 +107,9 @@ om2rt_status om2rt_engine_accept(om2rt_work *w, double t, const double *x, int *
   if (e->survey) {
     OM2RT_TRY(run(w, e->survey, OM2RT_STEPPING, x));
     *event_due |= om2rt_select_states(w, NULL);
+    /* Less than this might not cross the hysteresis of the relation that watches it. */
+    const double drift = *AREA(double, drift);
+    if (!*event_due && drift > 1e-9) *event_due = drift < 0.5 ? ilogb(drift) : 1;
   }
   return run(w, e->follow, OM2RT_STEPPING, x);
 }

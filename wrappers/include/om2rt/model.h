@@ -137,7 +137,9 @@ typedef struct om2rt_model {
 
   /* Tells the model that the trajectory has reached this point for good, so that it can extend
    * its delay histories and check its choice of states. It sets `*event_due` if `event` must
-   * be called here. NULL if the model has no such needs. */
+   * be called here. A negative n asks for it only to remove a relative drift from constraints of
+   * about 2^n, which a caller may leave while that is within its tolerance. NULL if the model has
+   * no such needs. */
   om2rt_status (*accept)(om2rt_work *w, double t, const double *x, int *event_due);
   /* Iterates the discrete equations until they settle, with the time events due at or before
    * `t`. It may change `x`. It is harmless when nothing is due, and is also how a written input,
