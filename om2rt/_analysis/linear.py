@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from om2rt._analysis import differences
-from om2rt._analysis.modes import MOST_STATES, Complexes, Mode, participants
-from om2rt._analysis.ports import Patterns, Ports, select_inputs, select_outputs
+from om2rt._analysis.modes import Complexes, Mode, participants
+from om2rt._analysis.ports import Patterns, Ports, count_states, select_inputs, select_outputs
 from om2rt._errors import Error
 from om2rt._extras import optional
 from om2rt._files.atomic import StrPath, replacing
@@ -145,9 +145,7 @@ def balanced(matrix: Floats) -> tuple[Floats, Floats]:
 def linearize(sim: Instance, inputs: Patterns | None, outputs: Patterns | None) -> LinearModel:
     """Differentiate an instance's model at its current point."""
     module = sim._module
-    n = len(module.state_names)
-    if n > MOST_STATES:
-        raise Error(f"The model has {n} states, and a linear model holds at most {MOST_STATES}.")
+    n = count_states(module)
     moved, read = select_inputs(module, inputs, "inputs"), select_outputs(module, outputs)
     ports = Ports(sim, moved, read)
     centre = ports(ports.point[None])[0]

@@ -15,7 +15,7 @@ from scipy.optimize import brentq, linear_sum_assignment
 from om2rt._analysis.covariance import neutral_size
 from om2rt._analysis.linear import LinearModel
 from om2rt._analysis.modes import Complexes
-from om2rt._analysis.ports import Patterns
+from om2rt._analysis.ports import Patterns, count_states
 from om2rt._errors import Error, nearest
 from om2rt._files.atomic import StrPath
 from om2rt._files.notebooks import Plotted
@@ -139,7 +139,7 @@ def locus(
 ) -> RootLocus:
     """Follow the eigenvalues. A value at which that fails is left out, with a warning."""
     variable = recipe.model.variables[name]
-    if not recipe.model._module.state_names:
+    if not count_states(recipe.model._module):
         raise Error(f"{recipe.model.name} has no states, and so no eigenvalues.")
     try:
         asked = np.unique(np.asarray_chkfinite(given, dtype=np.float64))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from om2rt._analysis.locus import whole_steps
+from om2rt._analysis.ports import count_states
 from om2rt._analysis.trim import state_variables
 from om2rt._errors import Error
 from om2rt._files.atomic import StrPath
@@ -69,8 +70,9 @@ def lyapunov_exponent(
 
     Without `stop`, the model's experiment is doubled in length until the estimate is sure.
     """
-    if not model._module.state_names:
+    if not model._module.state_names and not count_states(model._module):
         raise Error(f"{model.name} has no continuous states, and so no Lyapunov exponent.")
+    model._module.check_snapshots()
     span, step = whole_steps(model, settings, stop)
     steps = round(span / step)
     if not steps:

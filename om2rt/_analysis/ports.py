@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from om2rt import _patterns
+from om2rt._analysis.modes import MOST_STATES
 from om2rt._description import Variable, free_inputs
 from om2rt._errors import Error
 from om2rt._files.signals import Floats
@@ -49,6 +50,19 @@ class Ports:
         if np.isnan(answers).any():
             self.failure = failure
         return answers
+
+
+def count_states(module: Module) -> int:
+    """Return the number of states of a model that can be analysed, and refuse any other."""
+    description, count = module.description, len(module.state_names)
+    if description.fmu and description.fmu.interface == "cs":
+        raise Error(
+            f"{description.name} runs in co-simulation, which hides its states and derivatives. "
+            "Use an FMU for model exchange, with --interface me."
+        )
+    if count > MOST_STATES:
+        raise Error(f"The model has {count} states, and this analysis takes at most {MOST_STATES}.")
+    return count
 
 
 def _typical(variable: Variable, value: float) -> float:

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from om2rt._analysis.differences import rough_jacobian
-from om2rt._analysis.modes import MOST_STATES
-from om2rt._analysis.ports import Patterns, Ports, select_inputs, select_reals
+from om2rt._analysis.ports import Patterns, Ports, count_states, select_inputs, select_reals
 from om2rt._description import Variable
 from om2rt._errors import Error
 from om2rt._files.signals import Floats
@@ -41,7 +40,10 @@ def trim(
     try:
         return problem.solve()
     except BaseException:
-        sim._load(saved)
+        try:
+            sim._load(saved)
+        except Error:  # an FMU that has no snapshots
+            problem.move_to(problem.ports.point)
         sim._origin = origin
         raise
 
@@ -81,9 +83,7 @@ class _Problem:
         drift: Patterns,
     ) -> None:
         module = sim._module
-        n = len(module.state_names)
-        if n > MOST_STATES:
-            raise Error(f"The model has {n} states, and a trim takes at most {MOST_STATES}.")
+        n = count_states(module)
         moved = select_inputs(module, free, "free variables")
         goals: dict[Variable, Any] = {}
         for name, value in values.check_mapping(targets, "targets").items():
@@ -104,25 +104,26 @@ class _Problem:
     def solve(self) -> dict[str, float]:
         """Try Newton's method from the current point, and from points along a relaxation."""
         point = relaxed = self.ports.point
-        complaint = ""
+        failures = []
         for count, length in enumerate(_RELAXATIONS):
             if count % 4 == 0:
                 # Writing a solution may cause events, after which other equations hold.
                 for _ in range(5):
                     point = self._newton(point)
-                    if self._complaint(point):
+                    if self._complaints(point):
                         break
-                    point = self._move_to(point)
-                    if not self._complaint(point):
+                    point = self.move_to(point)
+                    if not self._complaints(point):
                         return dict(zip(self.names, point.tolist(), strict=True))
-                complaint = complaint or self._complaint(point)
+                failures.append(self._complaints(point))
             try:
-                point = relaxed = self._move_to(self._relax(self._move_to(relaxed), length))
+                point = relaxed = self.move_to(self._relax(self.move_to(relaxed), length))
             except (Error, np.linalg.LinAlgError):
                 break
+        nearest = min(failures, key=len)
         raise Error(
-            f"No steady state was found: {complaint} Start nearer to one, free an input, or let "
-            "the states that never stop, such as positions, drift."
+            f"No steady state was found: {'; '.join(nearest[:3])}. Start nearer to one, free an "
+            "input, or let the states that never stop, such as positions, drift."
         )
 
     def _residuals(self, points: Floats) -> Floats:
@@ -165,22 +166,22 @@ class _Problem:
         moved: Floats = trials[np.isfinite(self.ports(trials)).all(axis=1).argmax()]
         return moved
 
-    def _move_to(self, point: Floats) -> Floats:
+    def move_to(self, point: Floats) -> Floats:
         """Write a point to the instance, and return where its events leave it."""
         self.sim.update({self.names[j]: float(point[j]) for j in self.columns})
         return np.array([self.sim[name] for name in self.names], dtype=np.float64)
 
-    def _complaint(self, point: Floats) -> str:
-        """Return a sentence on the equation that is furthest from holding, or "" if all hold."""
+    def _complaints(self, point: Floats) -> list[str]:
+        """Describe the equations that do not hold, the furthest from it first."""
         residual = self._residuals(point[None])[0]
         if np.isnan(residual).any():
-            return f"the model has no value there. {self.ports.failure}"
+            return [f"the model has no value there ({self.ports.failure.rstrip('.')})"]
         slopes = np.abs(self._slopes(point)[self.rows])
         allowed = slopes @ (_TOLERANCE * self.first_scales + _ROUNDING * np.abs(point))
         excess = np.abs(residual) / (allowed + 1e-14)
-        if not (excess > 1).any():
-            return ""
-        worst = int(excess.argmax())
-        row = self.rows[worst]
-        value = residual[worst] + self.goals[row]
-        return f"{self.ports.values[row]} stays at {value:.6g}, and not {self.goals[row]:.6g}."
+        worst = np.argsort(-excess)[: (excess > 1).sum()]
+        return [
+            f"{self.ports.values[row]} stays at {self.goals[row] + miss:.6g}, not "
+            f"{self.goals[row]:g}"
+            for row, miss in zip(self.rows[worst], residual[worst], strict=True)
+        ]

@@ -196,7 +196,8 @@ def _identify(
     from om2rt._studies.identification import LeastSquares
 
     settings = task.plan.settings
-    precision = 1e-11 if settings.solver.fixed_step else 10 * settings.tolerance
+    is_smooth = settings.solver.fixed_step and not task.model._description.fmu
+    precision = 1e-11 if is_smooth else 10 * settings.tolerance
     problem = LeastSquares(box, workers, targets, precision)
     point = problem.solve(box.starts(problem.costs, *search))
     doubt = problem.uncertainty(point, confidence)

@@ -58,9 +58,10 @@ class Runs:
         self._time, self._counts = time, counts
         self.lasts = np.cumsum(counts) - 1
         self._firsts = self.lasts - counts + 1
-        self.functions: dict[str, Callable[..., Any]] = {
-            name: getattr(self, f"_{name}") for name in _NAMES
-        }
+
+    @property
+    def functions(self) -> dict[str, Callable[..., Any]]:
+        return {name: getattr(self, f"_{name}") for name in _NAMES}
 
     def measure(self, formula: Formula, columns: Mapping[str, Floats]) -> Floats:
         """Return a formula's value at the end of each run."""

@@ -42,8 +42,9 @@ class Task:
 
     @property
     def needs_isolation(self) -> bool:
-        """Whether one run could leave something behind for the next, in its process."""
-        return bool(self.model._module.description.foreign_state)
+        """Whether others' code could crash, or leave something behind for the next run."""
+        description = self.model._module.description
+        return not description.fmu.isolated if description.fmu else bool(description.foreign_state)
 
     def varying(self, variables: Iterable[Variable]) -> Task:
         """Return the task in which these are varied. They take the place of shared values."""
