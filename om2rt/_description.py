@@ -13,6 +13,7 @@ from om2rt._errors import Error
 
 FILE_NAME = "description.json"
 FORMAT = 1
+BASE_UNITS = ("kg", "m", "s", "A", "K", "mol", "cd", "rad")  # as FMI and SSP define units
 
 Scalar = float | int | bool | str
 Type = Literal["Real", "Integer", "Boolean", "String", "Enumeration"]
@@ -101,8 +102,8 @@ class Fmu:
     interface: str  # "me" or "cs"
     isolated: bool
     snapshots: bool
-    # By name: the powers of kg, m, s, A, K, mol, cd and rad, then the factor and the offset.
-    units: dict[str, list[float]]
+    units: dict[str, list[float]]  # the powers of BASE_UNITS, then the factor and the offset
+    step: float | None = None  # that it asks for, if it takes only steps of one size
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,13 +11,13 @@ from om2rt._cli.console import Console, counted
 from om2rt._cli.models import check_files
 from om2rt._config.schema import ModuleType, schema, type_name
 from om2rt._files.atomic import check_output, write_text
-from om2rt._rig import loading
+from om2rt._rig import loading, requests
 from om2rt._rig.plan import Plan, Request
 from om2rt._times import duration
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("config", metavar="CONFIG", help="an XML file")
+    parser.add_argument("config", metavar="CONFIG", help="an XML file, or an SSP system")
     add_libraries(parser)
     parser.add_argument(
         "--schema", metavar="FILE", help="write a .xsd file that knows this config's modules"
@@ -31,6 +31,8 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         check_output(arguments.schema, (".xsd",))
     libraries = tuple(map(os.path.abspath, arguments.libraries))
     request = Request(Path(os.path.abspath(arguments.config)), libraries=libraries)
+    if requests.is_system(arguments.config):
+        request = requests.resolve(arguments.config, None, request, None)
     plan, problems = loading.check(request, console.build_progress)
     if arguments.json:
         listed = [{"file": str(p.file), "line": p.line, "message": text} for p, text in problems]
@@ -49,7 +51,7 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
 def _schema(plan: Plan) -> str:
     types: dict[str, ModuleType] = {}
     for module in plan.modules.values():
-        if module.node.tag not in ("table", "udp-in", "udp-out"):
+        if module.node.tag not in ("system", "table", "udp-in", "udp-out"):
             name = type_name(module.type_name)
             variables = list(module.names.values())
             types.setdefault(name, ModuleType(name, module.node.tag, module.description, variables))

@@ -31,6 +31,10 @@ _MODULE = {
     "thread": Attribute("name", "Modules that name one thread take their steps on it."),
     **_PLACED,
 }
+_FMU = {
+    "interface": Attribute("choice", "How an FMU is run.", choices=("me", "cs")),
+    "isolate": Attribute("flag", "Whether an FMU has a process of its own.", "false"),
+}
 _SCHEDULING = {
     "priority": _count("The real-time priority, or 0 for none.", 0, 99),
     "cpu": _count("The processor to keep it on, counted from 0.", 0, 4095),
@@ -72,7 +76,7 @@ TAGS: dict[str, Tag] = {
             ),
         },
         (
-            *("library", "clock", "thread", *MODULE_TAGS, "include", "port", *_VALUES),
+            *("library", "clock", "thread", *MODULE_TAGS, "include", "system", "port", *_VALUES),
             *("connect", "safe", "recorder", "scene", "dashboard"),
         ),
     ),
@@ -105,8 +109,7 @@ TAGS: dict[str, Tag] = {
             "tolerance": Attribute("number", "That of a variable-step solver."),
             "freeze": Attribute("flag", "Whether its parameters become constants.", "false"),
             "keep": Attribute("text", "Patterns of the parameters that stay tunable if frozen."),
-            "interface": Attribute("choice", "How an FMU is run.", choices=("me", "cs")),
-            "isolate": Attribute("flag", "Whether an FMU has a process of its own.", "false"),
+            **_FMU,
             "max-events": _count("State events that are located in a step.", 0, 10**9),
             "max-event-iterations": _count("Passes over the equations in an event.", 1, 10**9),
             "max-newton-iterations": _count("Iterations of an implicit solver.", 1, 10**9),
@@ -202,6 +205,14 @@ TAGS: dict[str, Tag] = {
             "file": _needed("path", "The config."),
         },
         _VALUES,
+    ),
+    "system": Tag(
+        "An SSP system. Its components become modules, and its outermost connectors ports.",
+        {
+            "file": _needed("path", "A .ssp or a .ssd file."),
+            "variant": Attribute("text", "Another .ssd file of a package than its main one."),
+            **_FMU,
+        },
     ),
     "port": Tag(
         "A second name for a signal, by which a config that includes this one can reach it.",

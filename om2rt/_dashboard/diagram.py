@@ -80,7 +80,7 @@ def _module(plan: Plan, name: str, node: Node, module: Module | None) -> Json:
         "typeName": module.type_name if module else "",
         "description": module.description if module else "",
         "isBroken": not module,
-        "isOwn": "." not in name and node.tag != "include",
+        "isOwn": "." not in name and node.tag != "include" and node.place.file == plan.request.file,
         "x": node.values.get("x") if "." not in name else None,
         "y": node.values.get("y") if "." not in name else None,
         "attributes": attributes,

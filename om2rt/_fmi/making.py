@@ -15,7 +15,7 @@ from om2rt._build.inputs import Inputs, digest
 from om2rt._build.options import Options, Value
 from om2rt._build.output import write_manifest
 from om2rt._config import sample
-from om2rt._description import Description, Experiment, Fmu, Scalar, Variable
+from om2rt._description import BASE_UNITS, Description, Experiment, Fmu, Scalar, Variable
 from om2rt._errors import Error
 from om2rt._fmi import archive, binary, reading, table
 from om2rt._fmi.importing import ADAPTER, PROCESS
@@ -25,7 +25,6 @@ from om2rt._simulation.opening import read_setting
 from om2rt._toolchain.settings import Progress
 
 _INTERVALS = 500  # in an experiment that names no step
-BASE_UNITS = ("kg", "m", "s", "A", "K", "mol", "cd", "rad")
 
 
 def make_module(
@@ -112,6 +111,9 @@ def _describe(
         for unit in model.unitDefinitions
         if unit.baseUnit
     }
+    experiment, step = _experiment(declared), None
+    if declared.cosimulates and not can.canHandleVariableCommunicationStepSize:
+        step = experiment.interval if getattr(model.defaultExperiment, "stepSize", None) else None
     return Description(
         name=model.modelName or declared.identifier,
         fingerprint=fingerprint,
@@ -120,11 +122,13 @@ def _describe(
             for v in layout.variables
         ),
         description=model.description or "",
-        experiment=_experiment(declared),
+        experiment=experiment,
         generator=model.generationTool or "",
         structure={"states": len(layout.state_names), "event indicators": layout.indicator_count},
         external_functions=(f"the FMU {declared.identifier}",),
-        fmu=Fmu(declared.version, declared.interface, isolated, can.canGetAndSetFMUstate, units),
+        fmu=Fmu(
+            declared.version, declared.interface, isolated, can.canGetAndSetFMUstate, units, step
+        ),
     )
 
 

@@ -97,7 +97,7 @@ class _Loader:
         for scope, node in self._each("safe"):
             with problems.at(node.place):
                 wiring.declare_safe(plan, node, scope.prefix)
-        plan.order = order.schedule(plan, problems)
+        plan.order = order.schedule(plan, problems, self._progress)
         plan.scene_nodes = [(scope.prefix, node) for scope, node in self._each("scene")]
         if not plan.request.replays:
             self._settle_recorders(root)
@@ -124,8 +124,9 @@ class _Loader:
         self._scopes.append(scope)
         around = (*around, scope.node.place.file)
         taken: dict[str, Node] = {}
+        scope.node.children = [own for node in scope.node.children for own in self._expanded(node)]
         for node in scope.node.children:
-            if node.tag not in (*MODULE_TAGS, "include", "port") or not node["name"]:
+            if node.tag not in (*MODULE_TAGS, "system", "include", "port") or not node["name"]:
                 continue
             name = scope.prefix + node["name"]
             if (first := taken.setdefault(name, node)) is not node:
@@ -146,6 +147,14 @@ class _Loader:
                 self._declared[name] = (node, scope)
                 self._take_values(node, f"{name}.")
         self._take_values(scope.node, scope.prefix)
+
+    def _expanded(self, node: Node) -> list[Node]:
+        """Put an SSP system's elements in its place. Its junction has the tag too."""
+        if node.tag != "system":
+            return [node]
+        from om2rt._ssp.translation import elements_of
+
+        return elements_of(node, self.problems, self._progress) if node.is_whole else []
 
     def _include(self, node: Node, name: str, outer: Scope, around: tuple[Path, ...]) -> None:
         root = None

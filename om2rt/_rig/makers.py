@@ -14,7 +14,7 @@ from om2rt._config.reading import Node, Problems, pointed
 from om2rt._config.schema import type_name
 from om2rt._description import Variable, free_inputs
 from om2rt._errors import Error
-from om2rt._rig import built_in, c_module, python_module, udp
+from om2rt._rig import built_in, c_module, junction, python_module, udp
 from om2rt._rig.data_sets import Given
 from om2rt._rig.plan import Module, Plan
 from om2rt._simulation import settings, values
@@ -26,6 +26,7 @@ _MAKERS: dict[str, Callable[[str, Node], Module]] = {
     "c-module": c_module.make,
     "python-module": python_module.make,
     "source": built_in.make_source,
+    "system": junction.make,
     "table": built_in.make_table,
 }
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from om2rt._config.reading import Problems
 from om2rt._rig.plan import Module, Plan, Signal, Wire
 
@@ -67,7 +69,9 @@ class _Scheduler:
         return path[path.index(wire) :][::-1]
 
 
-def schedule(plan: Plan, problems: Problems) -> list[Wire | Module]:
+def schedule(
+    plan: Plan, problems: Problems, note: Callable[[str], None] | None = None
+) -> list[Wire | Module]:
     """Return the wires, and the modules where they compute outputs, in an order that works.
 
     A module appears twice if it needs one of its own outputs, by way of others, for another.
@@ -77,6 +81,16 @@ def schedule(plan: Plan, problems: Problems) -> list[Wire | Module]:
         if scheduler.advance():
             continue
         wires = scheduler.loop()
+        if spare := [wire for wire in wires if wire.node.values.get("may_delay")]:
+            # SSP has no word for a delay, and leaves the loops of co-simulation to the tool.
+            delayed = max(spare, key=lambda wire: wire.node.place)
+            delayed.node.values["delay"] = True
+            if note:
+                note(
+                    f"warning: {delayed.node.place}: {delayed.target.name} gets its value one step "
+                    "late, since it is in a loop of outputs that follow their inputs at once."
+                )
+            continue
         last = max(wires, key=lambda wire: wire.node.place)
         wires = wires[wires.index(last) + 1 :] + wires[: wires.index(last) + 1]
         names = [signal.name for wire in wires for signal in (wire.source, wire.target)]
@@ -95,8 +109,9 @@ def start_order(plan: Plan) -> list[Module]:
     left = dict.fromkeys(item for item in plan.order if isinstance(item, Module))
     drivers: dict[Module, set[Module]] = {module: set() for module in left}
     for wire in plan.wires.values():
-        if not wire.delays and not wire.target.module.is_external:
-            drivers[wire.target.module].add(wire.source.module)
+        target = wire.target.module
+        if not wire.delays and not target.is_external and target.code != "junction":
+            drivers[target].add(wire.source.module)
     started = []
     while left:
         free = [module for module in left if left.keys().isdisjoint(drivers[module])]

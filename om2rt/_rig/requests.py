@@ -22,6 +22,11 @@ def is_config(target: str) -> bool:
     return target.lower().endswith(".xml") and not os.path.isdir(target)
 
 
+def is_system(target: str) -> bool:
+    """Tell whether a file is meant as an SSP system."""
+    return target.lower().endswith((".ssp", ".ssd")) and not os.path.isdir(target)
+
+
 def resolve(
     target: str,
     name: str | None,
@@ -38,6 +43,12 @@ def resolve(
         if interface or isolate:
             raise Error("In a config, interface and isolate are attributes of each FMU's <model>.")
         return dataclasses.replace(asked, file=path)
+    options = {"interface": interface} if interface else {}
+    options |= {"isolate": "true"} if isolate else {}
+    if is_system(target):
+        from om2rt._ssp.translation import config_for
+
+        return _in_memory(asked, path.parent / path.stem, config_for(path, name, options))
     if is_module(str(path)) and not interface and not isolate:
         own = path / f"{type_name(_description.read(path).name)}.xml"
         if own.is_file() and not name:
@@ -62,11 +73,13 @@ def resolve(
     folder = path.parent if path.exists() else Path.cwd()
     model = {"source": path.name if path.exists() else target} | ({"class": name} if name else {})
     libraries = [os.path.relpath(p, folder) for p in asked.libraries]
-    model |= ({"interface": interface} if interface else {}) | (
-        {"isolate": "true"} if isolate else {}
-    )
+    model |= options
     text = sample.config(description, model, libraries, has_scene=has_scene(opened.model.path))
-    stem = type_name(description.name)
-    files = (folder / f"{stem}{f'-{n}' if n > 1 else ''}.xml" for n in range(1, 10**6))
+    return _in_memory(asked, folder / type_name(description.name), text)
+
+
+def _in_memory(asked: Request, stem: Path, text: str) -> Request:
+    """Give a config a name that no file has, under which the editor can save it."""
+    files = (Path(f"{stem}{f'-{n}' if n > 1 else ''}.xml") for n in range(1, 10**6))
     file = next(file for file in files if not os.path.lexists(file))
     return dataclasses.replace(asked, file=file, texts={file: text})

@@ -60,6 +60,9 @@ def connect(plan: Plan, node: Node, prefix: str) -> None:
         if source.variable not in source.module.outputs:
             source.module.outputs.append(source.variable)
         _check_types(wire)
+        if line := node.values.get("line"):  # An SSP system has its own rules for units.
+            wire.scale, wire.offset = line
+            continue
         own, other = source.variable.unit, target.variable.unit
         if not (factors := conversion(own, other)):
             raise Error(

@@ -109,6 +109,7 @@ static double next_tick(const state *s) { return fmin(0.25 * (s->r[TICKS] + 1), 
 static bool update(state *s) {
   double *r = s->r;
   if (r[H] <= 0 && r[V] < 0) r[V] *= -r[E], r[H] = 1e-300, r[BOUNCES]++;
+  if (r[BOUNCES] >= 8) r[V] = r[G] = 0; /* It lies still. */
   while (r[TIME] >= 0.25 * (r[TICKS] + 1)) r[TICKS]++;
   s->event_time = r[TIME];
   return r[TIME] >= r[FINISH];

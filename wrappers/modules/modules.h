@@ -38,7 +38,7 @@ typedef struct bridge {
   double owed;                       /* time of the steps that were missed */
 } bridge;
 
-extern const om2rt_module_type bridge_type;
+extern const om2rt_module_type bridge_type, junction_type;
 
 static inline host_module *module_of(om2rt_module_data *d) { return (host_module *)d; }
 

@@ -1,0 +1,1 @@
+"""System Structure and Parameterization: running such systems, and exporting configs as them."""
