@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from om2rt._analysis.lyapunov import lyapunov_exponent
     from om2rt._dashboard.client import Client, connect
     from om2rt._description import Variable
+    from om2rt._files.units import define_unit
     from om2rt._rig.recording import Recording, read_recording
     from om2rt._simulation.instance import Instance, Snapshot
     from om2rt._simulation.model import Model, build, load
@@ -38,6 +39,7 @@ __all__ = [
     "Variable",
     "build",
     "connect",
+    "define_unit",
     "environment",
     "fit",
     "load",
@@ -54,6 +56,7 @@ _HOMES = {
     "om2rt._analysis.lyapunov": ("lyapunov_exponent",),
     "om2rt._dashboard.client": ("Client", "connect"),
     "om2rt._description": ("Variable",),
+    "om2rt._files.units": ("define_unit",),
     "om2rt._rig.recording": ("Recording", "read_recording"),
     "om2rt._simulation.instance": ("Instance", "Snapshot"),
     "om2rt._simulation.model": ("Model", "build", "load"),

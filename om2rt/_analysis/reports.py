@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,7 @@ from typing import Any
 
 from om2rt._analysis import charts
 from om2rt._analysis.outcomes import FORMAT, Difference, Outcome, count_verdicts
-
-_NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+from om2rt._files import junit
 
 
 @dataclass(frozen=True)
@@ -79,37 +77,19 @@ def as_json(report: Report) -> dict[str, Any]:
 
 def as_junit(report: Report) -> str:
     """Return JUnit XML. A result that differs is a failure; having none is an error."""
-    from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-    counts = count_verdicts(report.outcomes)
-    totals = {
-        "name": report.library,
-        "tests": str(len(report.outcomes) + len(report.not_run)),
-        "failures": str(counts["differs"]),
-        "errors": str(counts["failed"] + counts["timeout"] + counts["crashed"]),
-        "time": f"{sum(outcome.total_seconds for outcome in report.outcomes):.3f}",
-    }
-    root = Element("testsuites", totals)
-    suite = SubElement(root, "testsuite", totals, skipped=str(len(report.not_run)))
+    def case(name: str, seconds: float, *outcome: str) -> junit.Case:
+        return junit.Case(name.rpartition(".")[0] or name, name, seconds, *outcome)
 
-    def case(name: str, seconds: float) -> Element:
-        package = name.rpartition(".")[0] or name
-        return SubElement(suite, "testcase", classname=package, name=name, time=f"{seconds:.3f}")
-
+    cases = []
     for outcome in report.outcomes:
-        element = case(outcome.name, outcome.total_seconds)
-        if not outcome.passed:
-            tag = "failure" if outcome.verdict == "differs" else "error"
-            headline = f"{outcome.stage}: {outcome.message}".splitlines()[0]
-            details = [f"{d.signal} {describe(d)}" for d in outcome.differences]
-            details += [f"{name} is not in the model." for name in outcome.missing]
-            problem = SubElement(element, tag, type=outcome.verdict, message=headline)
-            problem.text = "\n".join([outcome.message, *details])
-    for name in report.not_run:
-        SubElement(case(name, 0), "skipped", message="The run was interrupted.")
-    indent(root)
-    text = _NOT_IN_XML.sub("\ufffd", tostring(root, encoding="unicode"))
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
+        tag = "" if outcome.passed else "failure" if outcome.verdict == "differs" else "error"
+        details = [f"{d.signal} {describe(d)}" for d in outcome.differences]
+        details += [f"{name} is not in the model." for name in outcome.missing]
+        texts = f"{outcome.stage}: {outcome.message}", "\n".join([outcome.message, *details])
+        cases.append(case(outcome.name, outcome.total_seconds, tag, outcome.verdict, *texts))
+    cases += [case(name, 0, "skipped", "", "The run was interrupted.") for name in report.not_run]
+    return junit.document(report.library, cases)
 
 
 def as_html(report: Report) -> str:

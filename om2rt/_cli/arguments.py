@@ -242,6 +242,13 @@ def add_experiment(parser: Parser, record_help: str) -> None:
     add("--stop", metavar="T", type=time_type("--stop", positive=False), help="the stop time")
     add("--interval", metavar="H", type=time_type("--interval"), help="the time between rows")
     add_set(parser)
+    add(
+        "--extend",
+        metavar="FILE|XML",
+        action="append",
+        default=[],
+        help="a data set, or elements of a config, to add to the model; may be repeated",
+    )
     add("--input", metavar="FILE", help="a CSV file with a column for the time and for each input")
     add("--record", metavar="PATTERN", action="append", help=f"{record_help}; may be repeated")
     add_solver_options(parser)

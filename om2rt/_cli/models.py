@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from om2rt._cli.arguments import fmu_options
 from om2rt._cli.console import Console
 from om2rt._errors import Error
-from om2rt._simulation.opening import Opened, is_module, open_for_settings
+from om2rt._simulation.opening import Opened, is_config, is_module, open_for_settings
 from om2rt._text_values import is_literal
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def open_with(arguments: argparse.Namespace, console: Console, **options: Any) -
     """Build or load MODEL."""
     from om2rt._simulation.model import open_model  # with NumPy, which a build does without
 
-    return open_model(
+    model = open_model(
         arguments.model,
         arguments.name,
         libraries=arguments.libraries,
@@ -29,6 +29,7 @@ def open_with(arguments: argparse.Namespace, console: Console, **options: Any) -
         **fmu_options(arguments),
         **options,
     )
+    return model.extend(*arguments.extend) if getattr(arguments, "extend", None) else model
 
 
 def open_and_set(arguments: argparse.Namespace, console: Console) -> Opened:
@@ -36,7 +37,7 @@ def open_and_set(arguments: argparse.Namespace, console: Console) -> Opened:
     opened = open_for_settings(
         lambda built_in: open_with(arguments, console, parameters=built_in),
         dict(arguments.settings),
-        is_source=not is_module(arguments.model),
+        is_source=not is_module(arguments.model) and not is_config(arguments.model),
         note=console.note,
     )
     fmu = opened.model._description.fmu

@@ -10,7 +10,7 @@ import os
 import time
 from pathlib import Path
 
-from om2rt._cli import interrupts
+from om2rt._cli import interrupts, requirements
 from om2rt._cli.arguments import (
     Parser,
     UsageError,
@@ -25,6 +25,7 @@ from om2rt._cli.arguments import (
 from om2rt._cli.console import Console, counted
 from om2rt._cli.models import check_files
 from om2rt._errors import Error
+from om2rt._extension.model import ExtendedModel
 from om2rt._files.atomic import check_output, write_text
 from om2rt._rig import loading, requests
 from om2rt._rig.plan import Plan, Request
@@ -50,6 +51,7 @@ def add_arguments(parser: Parser) -> None:
     add("-o", dest="output", metavar="FILE", help="record to a .om2rec or a .csv file")
     add_record(parser)
     add("--report", metavar="FILE", help="write the timing of the run as JSON")
+    requirements.add_junit(parser)
     add("--port", metavar="N", type=count_type("--port", 0, 65535), help="0 takes any free one")
     add("--listen", metavar="ADDRESS", help="(default: 127.0.0.1); any other needs a token")
 
@@ -92,9 +94,10 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         if getattr(arguments, option) and not has:
             raise UsageError(f"--{option} has no effect without {needed}.")
     config = arguments.target if requests.is_config(arguments.target) else None
-    check_files({"CONFIG": config}, {"-o": arguments.output, "--report": arguments.report})
-    if arguments.report is not None:
-        check_output(arguments.report)
+    reports = {"--report": arguments.report, "--junit": arguments.junit}
+    check_files({"CONFIG": config}, {"-o": arguments.output, **reports})
+    for path in (path for path in reports.values() if path is not None):
+        check_output(path)
 
     plan = _plan(arguments, console, serves)
     interrupts.take_one()
@@ -119,11 +122,12 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
     console.print(_summary(rig, report))
     if arguments.report is not None:
         write_text(arguments.report, json.dumps(report, indent=2) + "\n")
-    if report["state"] == "failed":
-        raise Error(report["message"])
-    if is_cut_short:
-        raise Error(f"Interrupted at {report['time']:.6g} s.")
-    return True
+    failure = f"Interrupted at {report['time']:.6g} s." if is_cut_short else None
+    failure = report["message"] if report["state"] == "failed" else failure
+    passed = requirements.conclude(arguments, console, rig.plan.title, rig.requirements, failure)
+    if failure is not None:
+        raise Error(failure)
+    return passed
 
 
 def _plan(
@@ -143,8 +147,11 @@ def _plan(
     )
     plan = loading.load(request, progress)
     is_batch = not serves and (arguments.fast or not requests.is_config(arguments.target))
-    if plan.stop is None and is_batch:
-        stops = [m.model.experiment.stop for m in plan.modules.values() if m.model]
+    models = [module.model for module in plan.modules.values() if module.model]
+    can_end = any(isinstance(m, ExtendedModel) and m._module.compiled.can_end for m in models)
+    if plan.stop is None and is_batch and not can_end:
+        modules = (module for module in plan.modules.values() if module.node.tag == "model")
+        stops = [module.model.experiment.stop for module in modules if module.model]
         if not stops or max(stops) < plan.start:
             raise Error("The rig has no stop time, so it would never end. Give it --stop.")
         plan.stop = request.stop = max(stops)

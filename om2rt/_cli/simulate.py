@@ -10,11 +10,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import om2rt
+from om2rt._cli import requirements
 from om2rt._cli.arguments import Parser, add_experiment, add_model, add_solver, solver_options
 from om2rt._cli.console import Console, counted, cut_short, shown, table
 from om2rt._cli.models import check_files, open_and_set, run_settings, time_span
 from om2rt._errors import Error
 from om2rt._files.atomic import check_output, is_stream
+from om2rt._files.display import define_among, display_of
 from om2rt._files.results import SUFFIXES, write_csv, write_result
 from om2rt._files.signals import principal
 from om2rt._times import duration
@@ -41,13 +43,23 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "--reference", metavar="FILE", help="fail unless the result lies in the tube of this CSV"
     )
+    parser.add_argument(
+        "--units",
+        metavar="CHOICE",
+        action="append",
+        default=[],
+        help="SI, metric, US, model, a unit, PATTERN=UNIT or NAME:=VALUE; may be repeated",
+    )
+    requirements.add_junit(parser)
 
 
 def run(arguments: argparse.Namespace, console: Console) -> bool:
     options = solver_options(arguments, [arguments.solver])
     _check_paths(arguments, console)
+    choices = define_among(arguments.units)
     opened = open_and_set(arguments, console)
     model = opened.model
+    display = display_of(choices, model.variables)
     record = arguments.record
     settings = run_settings(arguments, opened) | {"tolerance": arguments.tolerance}
     check = None
@@ -68,19 +80,23 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
             **settings,
         )
     except om2rt.SimulationError as error:
-        raise Error("\n".join([str(error), *_salvage(arguments, console, error.result)])) from None
+        requirements.conclude(arguments, console, model.name, error.result.requirements, str(error))
+        kept = _salvage(arguments, console, error.result._shown(display))
+        raise Error("\n".join([str(error), *kept])) from None
     except om2rt.Interrupted as stop:
         where = f" at {stop.result.time[-1]:.6g} s" if len(stop.result.time) else ""
-        kept = _salvage(arguments, console, stop.result, interrupted=True)
+        kept = _salvage(arguments, console, stop.result._shown(display), interrupted=True)
         raise Error("\n".join([f"Interrupted{where}.", *kept])) from None
 
+    converted = result._shown(display)
     with _finishing(console):
-        _write(console, arguments.output, result)
-    _plot(arguments.plot, result, arguments, model.name)
-    _summarise(console, arguments, model.name, result)
+        _write(console, arguments.output, converted)
+    _plot(arguments.plot, converted, arguments, model.name)
+    _summarise(console, arguments, model.name, converted)
+    passed = requirements.conclude(arguments, console, model.name, result.requirements)
     if check:
         console.print(check.verdict(result))
-    return True
+    return passed
 
 
 def _telling(variable: om2rt.Variable) -> bool:
@@ -89,7 +105,11 @@ def _telling(variable: om2rt.Variable) -> bool:
 
 def _check_paths(arguments: argparse.Namespace, console: Console) -> None:
     reads = {"--input": arguments.input, "--reference": arguments.reference}
-    check_files(reads, {"-o": arguments.output, "--plot": arguments.plot})
+    check_files(
+        reads, {"-o": arguments.output, "--plot": arguments.plot, "--junit": arguments.junit}
+    )
+    if arguments.junit is not None:
+        check_output(arguments.junit)
     if arguments.output in _STANDARD_OUTPUT:
         console.reserve_output()
     elif arguments.output is not None:

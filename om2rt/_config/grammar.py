@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from om2rt._config.extension_tags import EXTENDING_TAGS, EXTENSION_TAGS, LOOKUP_ATTRIBUTES
 from om2rt._config.scene_tags import SCENE_TAGS
 from om2rt._config.tags import Attribute as Attribute
 from om2rt._config.tags import Tag
@@ -15,7 +16,17 @@ NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 
 SHAPES = ("constant", "step", "ramp", "sine", "square", "triangle", "chirp", "noise")
 WHOLE_TYPES = tuple(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))
-MODULE_TAGS = ("model", "c-module", "python-module", "source", "table", "udp-in", "udp-out")
+MODULE_TAGS = (
+    "model",
+    "c-module",
+    "python-module",
+    "source",
+    "table",
+    "udp-in",
+    "udp-out",
+    "equations",
+    "lookup",
+)
 WIDGET_TAGS = ("slider", "switch", "list", "readout", "gauge", "plot", "xy", "view")
 CONTROL_TAGS = ("key", "axis", "button")
 _VALUES = ("set", "data")
@@ -34,6 +45,10 @@ _MODULE = {
 _FMU = {
     "interface": Attribute("choice", "How an FMU is run.", choices=("me", "cs")),
     "isolate": Attribute("flag", "Whether an FMU has a process of its own.", "false"),
+}
+_SOLVER = {
+    "solver": _choice("The solver.", "rk4", *(name for name in SOLVERS if name != "rk4")),
+    "tolerance": Attribute("number", "That of a variable-step solver."),
 }
 _SCHEDULING = {
     "priority": _count("The real-time priority, or 0 for none.", 0, 99),
@@ -77,7 +92,7 @@ TAGS: dict[str, Tag] = {
         },
         (
             *("library", "clock", "thread", *MODULE_TAGS, "include", "system", "port", *_VALUES),
-            *("connect", "safe", "recorder", "scene", "dashboard"),
+            *("connect", "safe", "recorder", "scene", "dashboard", "units"),
         ),
     ),
     "library": Tag("Modelica libraries.", {"path": _needed("path", "A folder to search.")}),
@@ -105,8 +120,7 @@ TAGS: dict[str, Tag] = {
             **_MODULE,
             "source": _needed("path", "A .mo file, a package, a class, a built module or an FMU."),
             "class": Attribute("text", "The model, where the source holds several."),
-            "solver": _choice("The solver.", "rk4", *(name for name in SOLVERS if name != "rk4")),
-            "tolerance": Attribute("number", "That of a variable-step solver."),
+            **_SOLVER,
             "freeze": Attribute("flag", "Whether its parameters become constants.", "false"),
             "keep": Attribute("text", "Patterns of the parameters that stay tunable if frozen."),
             **_FMU,
@@ -115,7 +129,18 @@ TAGS: dict[str, Tag] = {
             "max-newton-iterations": _count("Iterations of an implicit solver.", 1, 10**9),
             "jacobian-every": Attribute("text", "Steps that one Jacobian serves, or once."),
             "fast-states": Attribute("text", "Patterns of the states that mixed is implicit in."),
+            "open": Attribute("text", "Patterns of the variables that take imports."),
         },
+        (*_VALUES, *EXTENDING_TAGS),
+    ),
+    "equations": Tag(
+        "Formulas without a model. They can name the signals of other modules.",
+        {**_MODULE, **_SOLVER},
+        (*_VALUES, *EXTENDING_TAGS),
+    ),
+    "lookup": Tag(
+        "A table of one or two inputs: in a model, or as a module with the output y.",
+        {**_MODULE, **LOOKUP_ATTRIBUTES},
         _VALUES,
     ),
     "c-module": Tag(
@@ -188,15 +213,17 @@ TAGS: dict[str, Tag] = {
         "The value of a parameter, of an input that is not wired, or the start value of a state.",
         {
             "name": _needed("text", "The variable. Outside a module, it begins with the module."),
-            "value": _needed("text", "Such as 2, 3000 rpm, true or {1,2,3}."),
+            "value": Attribute("text", "Such as 2, 3000 rpm, true or {1,2,3}."),
             "unit": Attribute("text", "The unit of the value, or of all elements of an array."),
+            "formula": Attribute("text", "In place of a value: a Modelica expression."),
         },
+        one_of=("value", "formula"),
     ),
     "data": Tag("Values from a data set.", {"file": _needed("path", "An XML or a CSV file.")}),
     "dataset": Tag(
         "Values that several configs can share.",
         {"format": _FORMAT, "description": Attribute("text", "What they stand for.")},
-        _VALUES,
+        (*_VALUES, *EXTENDING_TAGS),
     ),
     "include": Tag(
         "Another config, as a sub-system.",
@@ -294,7 +321,16 @@ TAGS: dict[str, Tag] = {
             **_WIDGET,
         },
     ),
+    "curve": Tag(
+        "A table's points, the curve that its method draws, and where the run is on it.",
+        {
+            "table": _needed("text", "A <lookup>, or a block of OM2RT.Tables, as in plant.map."),
+            "signal": Attribute("text", "The input that is marked, if the table has none."),
+            **_WIDGET,
+        },
+    ),
     **SCENE_TAGS,
+    **EXTENSION_TAGS,
     "key": Tag(
         "Moves an input while a key is held.",
         {

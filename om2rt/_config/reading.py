@@ -22,6 +22,7 @@ from om2rt._times import seconds
 LARGEST_FILE = 16 << 20
 MOST_PROBLEMS = 200
 
+_NUMBER = re.compile(r"(?<![\w.])[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*\?>")
 # One that cannot be a separator of thousands.
 _DECIMAL_COMMA = re.compile(
@@ -40,6 +41,11 @@ class Place:
         near = os.path.relpath(self.file)
         name = str(self.file) if near.startswith("..") else near
         return f"{name}:{self.line}" if self.line else name
+
+    @property
+    def brief(self) -> str:
+        """The place without its folder, for messages that outlast a change of that."""
+        return f"{self.file.name}:{self.line}"
 
 
 class Problems:
@@ -152,6 +158,12 @@ def read(text: str, file: Path, tag: str, problems: Problems) -> Node | None:
         problem = f"This has format {version[:9]}, and this om2rt reads {FORMAT}. Upgrade om2rt."
         problems.add(place, problem)
         return None
+    for unit in root.iterfind("units/unit"):  # before any attribute is checked against them
+        if unit.get("name") and unit.get("value"):
+            from om2rt._files.units import define_unit
+
+            with problems.at(Place(file, unit.sourceline or 0)):  # type: ignore[arg-type]
+                define_unit(unit.get("name", "").strip(), unit.get("value", ""))
     return _node(root, file, problems)
 
 
@@ -181,6 +193,13 @@ def _node(element: etree._Element, file: Path, problems: Problems) -> Node:
             if name not in node.texts:
                 problem = f"<{node.tag}> needs the attribute {name}. {attribute.meaning}"
                 problems.add(node.place, problem)
+    given = [name for name in tag.one_of if node[name] is not None]
+    if tag.one_of and len(given) != 1:
+        first, second = tag.one_of
+        node.is_whole = False
+        lack = f"needs the attribute {first}, or {second}. {tag.attributes[first].meaning}"
+        problem = f"takes {first} or {second}, not both. Remove one." if given else lack
+        problems.add(node.place, f"<{node.tag}> {problem}")
 
     stray = (element.text or "") + "".join(child.tail or "" for child in element)
     if stray.strip():
@@ -202,6 +221,13 @@ def _node(element: etree._Element, file: Path, problems: Problems) -> Node:
 def pointed(text: str) -> str:
     """Turn a decimal comma in one number into a point."""
     return _DECIMAL_COMMA.sub(r"\1.", text)
+
+
+def with_unit(value: str, unit: str) -> str:
+    """Give each number in a value a unit."""
+    if not unit:
+        return value
+    return _NUMBER.sub(lambda number: f"{number[0]} {unit}", pointed(value))
 
 
 def value_of(name: str, attribute: Attribute, text: str) -> Any:
@@ -235,6 +261,11 @@ def value_of(name: str, attribute: Attribute, text: str) -> Any:
             raise Error(
                 f"{name} cannot be {word!r:.60}.{hint} It takes {', '.join(attribute.choices)}."
             )
+        case "unit":
+            from om2rt._files.units import check_known
+
+            check_known(word or "1")
+            return word or None
         case "name":
             if re.fullmatch(NAME, word) and len(word) <= 100:
                 return word

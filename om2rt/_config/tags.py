@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 # A "duration" is a positive time. A "count" is a whole number in a range.
-Kind = Literal["text", "name", "path", "time", "duration", "number", "count", "flag", "choice"]
+Kind = Literal[
+    "text", "name", "path", "time", "duration", "number", "count", "flag", "choice", "unit"
+]
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Tag:
     meaning: str
     attributes: Mapping[str, Attribute]
     children: tuple[str, ...] = ()
+    one_of: tuple[str, ...] = ()  # attributes, of which it needs one and takes no more
 
 
 def choice(meaning: str, *choices: str, required: bool = False) -> Attribute:

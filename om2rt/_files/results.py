@@ -35,12 +35,14 @@ def write_csv(file: BinaryIO, result: Recording) -> None:
     varying = [variable for variable in variables if variable.name in columns]
     constants = [variable for variable in variables if variable.name not in columns]
     names = ["time", *(variable.name for variable in varying + constants)]
+    converted = getattr(result, "_converted", ())
+    headings = [f"{n} [{result.variables[n].unit}]" if n in converted else n for n in names]
     integers = integer_columns(result)
     if np.abs(rows.view(np.int64)[:, integers].astype(np.float64)).max(initial=0) >= 2.0**53:
-        write_columns(file, names, [result.time, *(result[name] for name in names[1:])])
+        write_columns(file, headings, [result.time, *(result[name] for name in names[1:])])
         return
 
-    file.write(csv_heading(names))
+    file.write(csv_heading(headings))
     ending = b"".join(b"," + _number(constant(v, result._context)) for v in constants) + b"\n"
     sources = np.array([0, *(columns[variable.name] for variable in varying)])
     negated = [place for place, variable in enumerate(varying, 1) if variable.negated]

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from om2rt._errors import Error
 from om2rt._files.signals import Floats
 
 _SPELLINGS = {
@@ -17,7 +18,12 @@ _SPELLINGS = {
     "secs": "s",
     "seconds": "s",
     "rev": "revolution",
+    "r": "revolution",
+    "degRk": "degR",
+    "var": "(V.A)",
+    "kvar": "(kV.A)",
     "Ohm": "ohm",
+    **{f"{prefix}Ohm": f"{prefix}ohm" for prefix in "umkMG"},
     "\N{DEGREE SIGN}C": "degC",
     "\N{DEGREE SIGN}F": "degF",
     "\N{DEGREE SIGN}": "deg",
@@ -41,6 +47,16 @@ _WORD = re.compile(r"^-$|(?:[^\W\d\xb2\xb3]|\N{DEGREE SIGN})+")
 _EXPONENT = re.compile(r"(?<=[^\W\d])\^?([-+]?[0-9])(?![0-9])")
 _PLAIN = re.compile(r"(?:[^\W\d]|[%/()*\s]|\*\*[-+]?[0-9]|1(?=/|$)){1,40}")
 
+# The usual spellings of SI's units. N.m stands before J, and Hz is 1/s.
+_SI = """
+    1 m kg s A K mol rad m2 m3 m/s m/s2 rad/s rad/s2 m3/s kg/s kg/m3 kg.m2 N Pa N.m W N/m N.s/m
+    N.m/rad N.m.s/rad Pa.s m2/s 1/s V Ohm F H C
+"""
+_BASES = {"kilogram": "kg", "meter": "m", "second": "s", "ampere": "A", "kelvin": "K"}
+_BASES |= {"mole": "mol", "candela": "cd", "radian": "rad"}
+_DEFINITION = re.compile(r"\s*([0-9]+(?:[.,][0-9]*)?(?:[eE][-+]?[0-9]+)?)?\s*(?![\s/])(.*?)\s*")
+_defined: dict[str, str] = {}  # the units of users, as Pint defines them
+
 
 def convert(values: Floats, source: str, target: str) -> Floats | None:
     """Return the values in the target unit, or None if the units are unknown or do not agree."""
@@ -63,6 +79,62 @@ def in_si(value: float, unit: str) -> float | None:
         return float(f"{_registry().Quantity(value, normal).to_base_units().magnitude:.15g}")
     except Exception:  # pint's parser lets many kinds through
         return None
+
+
+@functools.cache
+def conversion(source: str, target: str) -> tuple[float, float] | None:
+    """Return the scale and the offset that take a value to another unit. None if there are none."""
+    if not source or not target or source == target:
+        return 1.0, 0.0
+    far = 1e9  # so that an offset leaves the scale its digits
+    ends = convert(np.array([0.0, far]), source, target)
+    return None if ends is None else (float(f"{(ends[1] - ends[0]) / far:.15g}"), float(ends[0]))
+
+
+def is_known(unit: str) -> bool:
+    """Tell whether some text is a unit."""
+    return unit in _SI.split() or (bool(unit) and in_si(1.0, unit) is not None)
+
+
+def check_known(unit: str) -> None:
+    """Refuse what is no unit."""
+    if not is_known(unit):
+        raise Error(f"There is no unit {unit[:60]}. Check its spelling, or define it.")
+
+
+@functools.cache
+def si_unit(unit: str) -> str:
+    """Return the SI unit of a unit's kind. One that is SI already, or unknown, stays as it is."""
+    if not unit or unit in _SI.split() or in_si(1.0, unit) in (1, None):
+        return unit
+    for usual in (usual for usual in _SI.split() if conversion(unit, usual)):
+        is_energy = usual == "N.m" and not re.search("N|lbf|kgf", unit)
+        return "J" if is_energy else "Hz" if usual == "1/s" and "Hz" in unit else usual
+    powers = _registry().Quantity(1.0, _normal(unit)).to_base_units().unit_items()
+    return ".".join(f"{_BASES.get(n, n)}{f'{power:g}' * (power != 1)}" for n, power in powers)
+
+
+def define_unit(name: str, value: str) -> None:
+    """Define a unit for all of this process, as in `define_unit("tote", "1040 l")`."""
+    if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z][A-Za-z_]{0,29}", name):
+        raise Error(f"A unit's name has up to 30 letters and underscores, unlike {name!r:.60}.")
+    found = _DEFINITION.fullmatch(value) if isinstance(value, str) else None
+    if not found or not (found[1] or found[2]):
+        raise Error(f"{name} is defined by a number and a unit, as in 159 l, not {value!r:.60}.")
+    check_known(unit := found[2] or "1")
+    size = in_si(float((found[1] or "1").replace(",", ".")), unit)
+    if not size or not np.isfinite(size) or in_si(0.0, unit):
+        raise Error(f"{name} must be a finite multiple of a unit that begins at zero.")
+    definition = f"{name} = {size!r} * {_normal(si_unit(unit))}"
+    if name not in _defined and is_known(name):
+        raise Error(f"{name} is a unit already. Use it, or choose another name.")
+    if name not in _defined:
+        _registry().define(definition)
+    elif _defined[name] != definition:
+        _registry.cache_clear()
+    _defined[name] = definition
+    conversion.cache_clear()
+    si_unit.cache_clear()
 
 
 def _convert(values: Floats, source: str, target: str) -> Floats | None:
@@ -93,4 +165,7 @@ def _normal(unit: str) -> str:
 def _registry() -> Any:
     import pint
 
-    return pint.UnitRegistry()
+    registry: Any = pint.UnitRegistry()
+    for definition in _defined.values():
+        registry.define(definition)
+    return registry

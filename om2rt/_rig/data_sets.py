@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from om2rt._config import reading
-from om2rt._config.reading import Node, Place, Problems
+from om2rt._config.extension_tags import EXTENDING_TAGS
+from om2rt._config.reading import Node, Place, Problems, with_unit
 from om2rt._errors import Error
 from om2rt._files.numbers import BadNumber, Notation, looks_numeric
 from om2rt._files.sheets import LONGEST_PREAMBLE, split_unit
@@ -19,17 +20,17 @@ DEEPEST = 16  # files that name files
 MOST_FILES = 5000  # that one config reads, counting each use
 
 _NAME_HEADINGS = ("name", "parameter", "variable", "signal")
-_NUMBER = re.compile(r"(?<![\w.])[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 
 @dataclass(frozen=True)
 class Given:
-    """A value as it was written."""
+    """A value as it was written, or an element that extends a model."""
 
     name: str
     text: str
     place: Place
     is_blank: bool = False  # a row with no value, which is a heading unless it names a variable
+    element: Node | None = None
 
 
 class Files:
@@ -64,27 +65,27 @@ class Files:
     def given(self, node: Node, around: tuple[Path, ...] = ()) -> list[Given]:
         """Return the values in an element, in their order."""
         found = []
-        for child in node.all("set", "data"):
+        for child in node.all("set", "data", *(EXTENDING_TAGS if node.tag != "rig" else ())):
             with self._problems.at(child.place):
                 if child.tag == "data":
-                    found += self._data_set(child.path("file"), (*around, child.place.file))
+                    found += self.data_set(child.path("file"), (*around, child.place.file))
+                elif child.tag != "set" or child["formula"]:
+                    # A later one replaces one of its name. Only values and tables have any.
+                    name = child["name"] if child.tag in ("set", "lookup") else f"<{child.tag}>"
+                    name += f" {id(child)}" * name.startswith("<")
+                    found.append(Given(name, "", child.place, element=child))
                 else:
-                    text = _with_unit(child["value"], child["unit"] or "")
+                    text = with_unit(child["value"], child["unit"] or "")
                     found.append(Given(child["name"], text, child.place))
         return found
 
-    def _data_set(self, path: Path, around: tuple[Path, ...]) -> list[Given]:
+    def data_set(self, path: Path, around: tuple[Path, ...]) -> list[Given]:
+        """Return the values in a file."""
         text = self.text(path, "CSV or XML", around)
         if not text.lstrip().startswith("<"):
             return list(_sheet(text, path, self._problems))
         root = reading.read(text, path, "dataset", self._problems)
         return self.given(root, around) if root else []
-
-
-def _with_unit(value: str, unit: str) -> str:
-    if not unit:
-        return value
-    return _NUMBER.sub(lambda number: f"{number[0]} {unit}", reading.pointed(value))
 
 
 def _header(lines: list[str]) -> tuple[int, str, list[str]] | None:
@@ -134,4 +135,4 @@ def _sheet(text: str, path: Path, problems: Problems) -> Iterator[Given]:
                 if "thousands" in str(problem):
                     problems.add(place, f"{value} {problem}.")
                     continue
-        yield Given(name, _with_unit(value, "" if unit == "-" else unit), place, not value)
+        yield Given(name, with_unit(value, "" if unit == "-" else unit), place, not value)

@@ -13,7 +13,7 @@ from om2rt._config.grammar import MODULE_TAGS
 from om2rt._config.reading import Node, Place, Problems, TooManyProblems, default_node
 from om2rt._errors import Error, nearest
 from om2rt._files.atomic import check_output
-from om2rt._rig import order, panel, wiring
+from om2rt._rig import order, panel, shown, wiring
 from om2rt._rig.data_sets import Files, Given
 from om2rt._rig.makers import Maker
 from om2rt._rig.plan import DEFAULT_STEP, Plan, Recorder, Request, Signal
@@ -99,6 +99,7 @@ class _Loader:
                 wiring.declare_safe(plan, node, scope.prefix)
         plan.order = order.schedule(plan, problems, self._progress)
         plan.scene_nodes = [(scope.prefix, node) for scope, node in self._each("scene")]
+        shown.choose_units(plan, root, problems)
         if not plan.request.replays:
             self._settle_recorders(root)
             plan.scene = compose(plan, problems)
@@ -187,7 +188,10 @@ class _Loader:
                 found[owner][own] = given
             elif owner is None:
                 hint = nearest(name.partition(".")[0], found)
-                self.problems.add(given.place, f"{name[:200]} begins with no module's name.{hint}")
+                problem = f"{name[:200]} begins with no module's name.{hint}"
+                if name.rpartition(".")[2].startswith("<"):
+                    problem = "This belongs to one module. Move the <data> for it into that."
+                self.problems.add(given.place, problem)
         return found
 
     def _make_modules(self) -> None:
@@ -196,7 +200,9 @@ class _Loader:
         libraries = [*plan.request.libraries, *map(str, folders)]
         maker = Maker(plan, libraries, self.problems, self._progress)
         values = self._values_by_module()
-        for name, (node, scope) in self._declared.items():
+        # Equations can name the signals of all that is made before them.
+        for name in sorted(self._declared, key=lambda n: self._declared[n][0].tag == "equations"):
+            node, scope = self._declared[name]
             period = substeps = 1
             with self.problems.at(node.place):
                 period, substeps = _rate(node["step"] or scope.step or plan.step, plan.step)
@@ -204,6 +210,7 @@ class _Loader:
             with self.problems.at(node.place):
                 plan.modules[name] = maker.make(name, node, values[name], period, substeps)
                 del plan.broken[name]
+                maker.connect(plan.modules[name])
                 plan.configured |= {f"{name}.{k}": v for k, v in plan.modules[name].values.items()}
 
     def _settle_clock(self, root: Node) -> None:

@@ -10,16 +10,23 @@ from pathlib import Path
 from typing import Any
 
 from om2rt import _solver_list
-from om2rt._config.reading import Node, Problems, pointed
+from om2rt._config.reading import Node, Problems, default_node
 from om2rt._config.schema import type_name
 from om2rt._description import Variable, free_inputs
 from om2rt._errors import Error
-from om2rt._rig import built_in, c_module, junction, python_module, udp
+from om2rt._rig import built_in, c_module, equations, extending, junction, python_module, udp
 from om2rt._rig.data_sets import Given
-from om2rt._rig.plan import Module, Plan
+from om2rt._rig.plan import Module, Plan, Signal
 from om2rt._simulation import settings, values
 from om2rt._simulation.model import Model, open_model
-from om2rt._simulation.opening import Setting, is_module, open_for_settings, read_setting, settable
+from om2rt._simulation.opening import (
+    Setting,
+    as_meant,
+    is_module,
+    open_for_settings,
+    read_setting,
+    settable,
+)
 
 _CAPS = ("max-events", "max-event-iterations", "max-newton-iterations")
 _MAKERS: dict[str, Callable[[str, Node], Module]] = {
@@ -46,6 +53,7 @@ class Maker:
         self._problems = problems
         self._progress = progress
         self._opened: dict[str, tuple[Model, list[Path]] | Error] = {}
+        self._outside: dict[str, Signal] = {}  # what the latest equations name in other modules
 
     def make(
         self, name: str, node: Node, given: Mapping[str, Given], period: int, substeps: int
@@ -53,6 +61,8 @@ class Maker:
         """Return a module. `given` has its values by their names in it."""
         if node.tag == "model":
             module = self._make_model(name, node, given)
+        elif node.tag in ("equations", "lookup"):
+            module = self._make_equations(name, node, given)
         else:
             if node.tag in _MAKERS:
                 module = _MAKERS[node.tag](name, node)
@@ -60,13 +70,15 @@ class Maker:
                 module = udp.make(name, node, self._problems, self._plan.request.replays)
             for own, value in given.items():
                 with self._problems.at(value.place):
+                    if value.element:
+                        raise Error(f"{name} is no model, so it takes values and no formulas.")
                     variables, shape = module.select(own)
-                    text = _as_meant(value.text, variables[0], shape)
+                    text = as_meant(value.text, variables[0], shape)
                     _keep(module, settable(read_setting(own, text, module.names)))
         module.period, module.substeps = period, substeps
         if module.model:
             with self._problems.at(node.place):
-                solver = self._plan.request.solver or node["solver"]
+                solver = self._plan.request.solver or node.values.get("solver", "euler")
                 module.settings = solver_settings(self._plan, module, solver, strict=True)
         elif module.python_class and substeps > 1:
             raise Error("A Python module cannot be faster than the rig. Give it a longer step.")
@@ -99,12 +111,22 @@ class Maker:
         path = node.path("source")
         is_path = os.path.exists(path) or re.search(r"[/\\]|\.mo$", node["source"])
         source = str(path) if is_path else node["source"]
-        texts = {own: value.text for own, value in given.items()}
+        formulas, tables = extending.source_of(given, self._problems)
+        is_extended = bool(formulas.elements)
+        texts = {
+            own: value.text
+            for own, value in given.items()
+            if not value.element and not extending.is_added(own, formulas)
+        }
         files: list[Path] = []
 
         def open_with(built_in: dict[str, Any]) -> Model:
             model, files[:] = self._open(node, source, built_in)
             return model
+
+        def refuse(own: str, error: Error) -> None:
+            if not is_extended:  # Otherwise the value is read again, for the extended model.
+                self._problems.add(given[own].place, f"{name}: {error}")
 
         if any("," in text for text in texts.values()):
             try:
@@ -114,19 +136,52 @@ class Maker:
             else:
                 for own, text in texts.items():
                     if found := names.find(own):
-                        texts[own] = _as_meant(text, found.variables[0], found.shape)
+                        texts[own] = as_meant(text, found.variables[0], found.shape)
         opened = open_for_settings(
             open_with,
             texts,
             is_source=not is_module(source),
             note=lambda text: None,
-            refuse=lambda own, error: self._problems.add(given[own].place, f"{name}: {error}"),
+            refuse=refuse,
         )
+        if is_extended:
+            model = extending.extended(opened.model, formulas, self._problems)
+            left = {k: v for k, v in given.items() if "".join(k.split()) not in opened.built_in}
+            return self._with_values(_module_of(name, node, model, files + tables), left)
         module = _module_of(name, node, opened.model, files)
         for setting in opened.settings:
             place = given.get(setting.name, node).place
             with self._problems.at(place):
                 _keep(module, setting)
+        return module
+
+    def _make_equations(self, name: str, node: Node, given: Mapping[str, Given]) -> Module:
+        formulas, files = extending.source_of(given, self._problems)
+        if node.tag == "lookup":
+            if formulas.elements:
+                raise Error(f"{name} is a table, so it takes values and no formulas.")
+            formulas, files = (
+                equations.lone_table(node),
+                [node.path("source")] if node["source"] else [],
+            )
+        else:
+            prefix = name.removesuffix(node["name"])
+            self._outside = equations.outside_signals(self._plan, prefix, formulas)
+            formulas = equations.with_outside(formulas, self._outside)
+        model = extending.extended(None, formulas, self._problems, node["name"])
+        return self._with_values(_module_of(name, node, model, files), given)
+
+    def connect(self, module: Module) -> None:
+        """Add the wires that the module which was made last asks for."""
+        if module.node.tag == "equations":
+            equations.connect(self._plan, module, self._outside)
+
+    def _with_values(self, module: Module, given: Mapping[str, Given]) -> Module:
+        assert module.model
+        for own, value in given.items():
+            with self._problems.at(value.place):
+                if not value.element:
+                    module.values |= extending.read_value(module.model, own, value.text)
         return module
 
 
@@ -155,10 +210,6 @@ def _module_of(name: str, node: Node, model: Model, files: list[Path]) -> Module
     )
 
 
-def _as_meant(text: str, variable: Variable, shape: tuple[int, ...]) -> str:
-    return text if shape or variable.type == "String" else pointed(text)
-
-
 def _keep(module: Module, setting: Setting) -> None:
     elements = setting.elements()
     if module.model:
@@ -180,7 +231,8 @@ def check_bounds(module: Module, variable: Variable, value: object) -> None:
 def solver_settings(plan: Plan, module: Module, solver: str, *, strict: bool) -> settings.Settings:
     """Return a model's settings. Unless `strict`, options that the solver lacks are left out."""
     assert module.model
-    node = module.node
+    node = default_node("model", module.node.place)
+    node.values |= module.node.values
     options: Any = {key.replace("-", "_"): node[key] for key in _CAPS}
     every = node["jacobian-every"]
     options["jacobian_every"] = (

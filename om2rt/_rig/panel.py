@@ -9,6 +9,7 @@ from om2rt._config.reading import Node, Problems
 from om2rt._config.sample import control_for, range_of, usual_display_unit
 from om2rt._errors import Error
 from om2rt._rig.plan import Plan, Signal
+from om2rt._rig.shown import chosen_unit, convert_widget
 from om2rt._rig.wiring import conversion
 from om2rt._scene.format import USUAL_CAMERAS
 
@@ -44,7 +45,7 @@ def describe(plan: Plan, signal: Signal, unit: str | None = None) -> Json:
 
 def describe_for_people(plan: Plan, signal: Signal) -> Json:
     """Describe a signal in its display unit, if it has a usual one."""
-    return describe(plan, signal, usual_display_unit(signal.variable))
+    return describe(plan, signal, chosen_unit(plan, signal) or usual_display_unit(signal.variable))
 
 
 def lay_out(plan: Plan, dashboards: list[tuple[str, Node]], problems: Problems) -> Json:
@@ -100,7 +101,9 @@ def _widget(plan: Plan, node: Node, prefix: str, problems: Problems) -> Json:
         return widget | {"signals": [], "camera": _camera(plan, node, prefix, problems)}
     if node.tag == "xy":
         ends = [(plan.scalar(prefix + node[axis]), node[f"{axis}-unit"]) for axis in "xy"]
-        return widget | {"signals": [describe(plan, *end) for end in ends]}
+        widget["signals"] = [describe(plan, *end) for end in ends]
+        convert_widget(plan, widget, ("x-unit", "y-unit"))
+        return widget
     if node.tag == "plot":
         widget["signals"] = _curves(plan, node, prefix, problems)
     else:
@@ -122,6 +125,8 @@ def _widget(plan: Plan, node: Node, prefix: str, problems: Problems) -> Json:
             raise Error(f"{key} must be more than zero.")
     if not 0 <= widget.get("deadband", 0) < 1:
         raise Error("deadband must be at least 0 and less than 1.")
+    if node.tag not in CONTROL_TAGS:
+        convert_widget(plan, widget)
     return widget
 
 

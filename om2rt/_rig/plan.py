@@ -12,6 +12,7 @@ from om2rt import _patterns
 from om2rt._config.reading import Known, Node, Place
 from om2rt._description import Kind, Scalar, Storage, Type, Variable
 from om2rt._errors import Error, nearest
+from om2rt._files.display import Display
 from om2rt._simulation.names import Names, Selection, UnknownName
 
 if TYPE_CHECKING:
@@ -175,6 +176,7 @@ class Plan:
     order: list[Wire | Module] = field(default_factory=list)  # a module stands for its outputs
     safe: list[tuple[Signal, float]] = field(default_factory=list)
     recorders: list[Recorder] = field(default_factory=list)
+    display: Display = field(default_factory=Display)
     panel: dict[str, Any] = field(default_factory=dict)
     scene_nodes: list[tuple[str, Node]] = field(default_factory=list)  # each with its prefix
     scene: Binding | None = None  # a replay has none

@@ -128,13 +128,22 @@ def _pieces(data: bytes, row_size: int) -> list[bytes]:
 
 
 class CsvSink(FileSink):
-    def __init__(self, recorder: Recorder) -> None:
-        super().__init__(recorder, csv_heading(["time", *(s.name for s in recorder.signals)]))
+    def __init__(self, recorder: Recorder, plan: Plan) -> None:
+        headings, self._factors = ["time"], []
+        for column, signal in enumerate(recorder.signals, 1):
+            shown, scale, offset = plan.display.converted(signal.name, signal.variable)
+            is_converted = shown is not signal.variable
+            headings.append(signal.name + f" [{shown.unit}]" * is_converted)
+            self._factors += [(column, scale, offset)] * is_converted
+        super().__init__(recorder, csv_heading(headings))
 
     def deliver(self, rows: bytes, lost_rows: int, journal: Journal) -> None:
         width = 1 + len(self.signals)
         for piece in _pieces(rows, 8 * width):
-            self.append(csv_lines(np.frombuffer(piece).reshape(-1, width)))
+            table = np.frombuffer(piece).reshape(-1, width).copy()
+            for column, scale, offset in self._factors:
+                table[:, column] = scale * table[:, column] + offset
+            self.append(csv_lines(table))
 
 
 class RecordingSink(FileSink):
@@ -219,7 +228,7 @@ def _head(plan: Plan, recorder: Recorder) -> Json:
 
 def sink_for(recorder: Recorder, plan: Plan) -> FileSink:
     is_csv = recorder.file.suffix.lower() == ".csv"
-    return CsvSink(recorder) if is_csv else RecordingSink(recorder, plan)
+    return CsvSink(recorder, plan) if is_csv else RecordingSink(recorder, plan)
 
 
 def ring_rows(width: int, interval: float) -> int:

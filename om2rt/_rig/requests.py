@@ -14,12 +14,8 @@ from om2rt._errors import Error
 from om2rt._rig.plan import Request
 from om2rt._scene.format import has_scene
 from om2rt._simulation.model import open_model
+from om2rt._simulation.opening import is_config as is_config
 from om2rt._simulation.opening import is_module, open_for_settings
-
-
-def is_config(target: str) -> bool:
-    """Tell a config from a model. An existing path beats a class name."""
-    return target.lower().endswith(".xml") and not os.path.isdir(target)
 
 
 def is_system(target: str) -> bool:

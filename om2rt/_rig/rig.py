@@ -15,8 +15,9 @@ from typing import Any, Self
 import numpy as np
 
 from om2rt import _core
-from om2rt._description import Scalar
+from om2rt._description import Scalar, Variable
 from om2rt._errors import Error
+from om2rt._extension.verdicts import Verdict, verdicts
 from om2rt._files.signals import Floats
 from om2rt._rig import scheduling
 from om2rt._rig.assembly import Assembly
@@ -100,6 +101,7 @@ class Rig:
         self._too_talkative: set[str] = set()
         self._late: dict[str, int] = {}
         self._final: tuple[Status, tuple[Histogram, Histogram]] | None = None
+        self.requirements: list[Verdict] = []  # once it is closed
         self._runners: list[Runner] = []
         self._lines: list[str] = []
         self._assembly = Assembly(plan)
@@ -205,6 +207,7 @@ class Rig:
             "priority": self.granted.priority,
             "cpu": self.granted.cpu,
             "locked_memory": self.granted.locked_memory,
+            "requirements": [dataclasses.asdict(verdict) for verdict in self.requirements],
         }
 
     # Commands
@@ -464,6 +467,9 @@ class Rig:
         with self._lock:
             if self._final:
                 return
+            if self._assembly.is_open:
+                with contextlib.suppress(Error):  # A rig that does not answer fails anyway.
+                    self._judge()
             stuck = self._quit()
             status = self.status()
             self._collect_notes()
@@ -481,6 +487,14 @@ class Rig:
                 _abandoned.append(self)
             if self.granted.locked_memory:
                 _core.Host.lock_memory(False)
+
+    def _judge(self) -> None:
+        for name, module in self.plan.modules.items():
+
+            def read(variable: Variable, module: Module = module) -> Scalar:
+                return self.read([Signal(module, variable)])[0]
+
+            self.requirements += verdicts(module.names, read, self.status().time, f"{name}.")
 
     def _quit(self) -> str | None:
         """End the host's thread, or say why it does not end."""

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import functools
-
 import numpy as np
 
 from om2rt._config.reading import Known, Node, pointed
 from om2rt._errors import Error
-from om2rt._files import units
+from om2rt._files.units import conversion as conversion
 from om2rt._rig.built_in import hold_column
 from om2rt._rig.plan import Plan, Signal, Wire
 from om2rt._text_values import parse_scalar
@@ -19,16 +17,6 @@ _TAKES = {
     "Enumeration": ("Enumeration", "Integer"),
     "Boolean": ("Boolean",),
 }
-
-
-@functools.cache
-def conversion(source: str, target: str) -> tuple[float, float] | None:
-    """Return the scale and the offset that take a value to another unit. None if there are none."""
-    if not source or not target or source == target:
-        return 1.0, 0.0
-    far = 1e9  # so that an offset leaves the scale its digits
-    ends = units.convert(np.array([0.0, far]), source, target)
-    return None if ends is None else (float(f"{(ends[1] - ends[0]) / far:.15g}"), float(ends[0]))
 
 
 def _selections(plan: Plan, names: list[str]) -> list[tuple[list[Signal], tuple[int, ...]]]:

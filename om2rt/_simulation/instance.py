@@ -15,6 +15,7 @@ import numpy as np
 from om2rt import _core
 from om2rt._description import Variable
 from om2rt._errors import Error, ModelWarning
+from om2rt._extension.verdicts import Verdict, verdicts
 from om2rt._simulation import solvers, values
 from om2rt._simulation.inputs import Inputs
 from om2rt._simulation.module import Module
@@ -97,6 +98,11 @@ class Instance(_core.Instance):
 
     def __contains__(self, name: object) -> bool:
         return self._module.names.find(name) is not None
+
+    @property
+    def requirements(self) -> list[Verdict]:
+        """What has become of the requirements of an extended model so far."""
+        return verdicts(self._module.names, lambda variable: self[variable.name], self.time)
 
     def reset(self, parameters: Mapping[str, Any] | None = None) -> None:
         """Start again as `instantiate` did, with `parameters` over those that it was given."""

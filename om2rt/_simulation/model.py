@@ -15,6 +15,7 @@ from om2rt._simulation import run, settings, values
 from om2rt._simulation.inputs import InputSpec
 from om2rt._simulation.instance import Instance
 from om2rt._simulation.module import LIBRARY_NAME, Module
+from om2rt._simulation.opening import is_config
 from om2rt._simulation.result import Result
 from om2rt._simulation.settings import Options, Time
 
@@ -38,6 +39,28 @@ class Model:
 
     def __reduce__(self) -> tuple[object, ...]:
         return load, (self.path,)
+
+    def extend(
+        self,
+        *configs: StrPath,
+        parameters: Mapping[str, Any] | None = None,
+        inputs: Mapping[str, Any] | None = None,
+        states: Mapping[str, Any] | None = None,
+        outputs: Mapping[str, Any] | None = None,
+        imports: Mapping[str, Any] | None = None,
+        tables: Mapping[str, Any] | None = None,
+        requirements: Mapping[str, Any] | None = None,
+    ) -> Model:
+        """Return this model with formulas, tables and events around it. It needs no compiler.
+
+        Each of `configs` is the XML of some elements, or the file of a data set. The keywords map
+        names to a value, a formula or a table's points, or to the attributes of the element.
+        """
+        from om2rt._rig.extending import extend
+
+        keywords = {"parameters": parameters, "inputs": inputs, "states": states}
+        keywords |= {"outputs": outputs, "imports": imports, "tables": tables}
+        return extend(self, configs, keywords | {"requirements": requirements})
 
     def instantiate(
         self,
@@ -89,14 +112,19 @@ class Model:
 
 
 def load(folder: StrPath, *, interface: str | None = None, isolate: bool = False) -> Model:
-    """Load the module that a build has left in a folder, or an FMU.
+    """Load the module that a build has left in a folder, an FMU, or a config of one model.
 
     For an FMU, `interface` is "me" or "cs", and `isolate` gives each instance its own process.
     """
     path = _path(folder)
     if path.suffix == ".mo" and os.path.isfile(path):
         raise Error(f"{path} is a source, not a built module. Use om2rt.build for it.")
-    if interface or isolate or (path.suffix.lower() == ".fmu" and not os.path.isdir(path)):
+    if (
+        interface
+        or isolate
+        or is_config(str(path))
+        or (path.suffix.lower() == ".fmu" and not os.path.isdir(path))
+    ):
         return open_model(path, interface=interface, isolate=isolate)
     return Model(Module(path.absolute()))
 
@@ -157,6 +185,12 @@ def open_model(
     """
     folder = _path(model)
     modifiers = dict(values.check_mapping(parameters, "parameters"))
+    if is_config(str(folder)):
+        from om2rt._rig.extending import model_of_config
+
+        if name or interface or isolate or modifiers or freeze or keep or output is not None:
+            raise Error(f"{folder} is a config. Its <model> says which class is built, and how.")
+        return model_of_config(folder, libraries, progress)
     if all(os.path.isfile(folder / file) for file in (FILE_NAME, LIBRARY_NAME)):
         loaded = load(folder)
         if interface or isolate or modifiers or freeze or keep or output is not None:

@@ -48,16 +48,19 @@ class Module:
         """Return the variable whose storage this one uses: itself, unless it is an alias."""
         return self.names.get(variable.alias_of or variable.name, variable)
 
+    def is_tuned(self, variable: Variable) -> bool:
+        """Tell whether the model must work out its parameters again when this is written."""
+        return variable.kind == "parameter"
+
     def slot(self, variable: Variable, *, tabled: bool = False) -> _core.Slot:
         """Return where a variable is during a run. C writes plain inputs without asking."""
         storage = variable._storage
-        kind = self.target(variable).kind
         return self._slot(
             storage.state if storage.stage == "state" else storage.offset,
             _TYPES[variable.type],
             _STAGES[storage.stage],
             variable.negated,
-            kind == "parameter",
+            self.is_tuned(self.target(variable)),
             variable.kind == "input"
             and not tabled
             and variable.alias_of is None

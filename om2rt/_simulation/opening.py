@@ -60,6 +60,11 @@ def is_module(path: str) -> bool:
     return os.path.isfile(os.path.join(path, FILE_NAME))
 
 
+def is_config(path: str) -> bool:
+    """Tell a config from a model. An existing path beats a class name."""
+    return path.lower().endswith(".xml") and not os.path.isdir(path)
+
+
 def open_for_settings(
     open_with: Callable[[dict[str, Any]], Model],
     given: Mapping[str, str],
@@ -109,6 +114,13 @@ def open_for_settings(
                 raise
             refuse(name, error)
     return opened
+
+
+def as_meant(text: str, variable: Variable, shape: tuple[int, ...]) -> str:
+    """Return the text of a value in a config, where one number may have a decimal comma."""
+    from om2rt._config.reading import pointed
+
+    return text if shape or variable.type == "String" else pointed(text)
 
 
 def settable(setting: Setting) -> Setting:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+import dataclasses
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
@@ -12,10 +14,12 @@ from numpy.typing import NDArray
 
 from om2rt._description import Variable
 from om2rt._errors import Error
+from om2rt._extension.verdicts import Verdict, verdicts
 from om2rt._extras import optional
+from om2rt._files.display import Display, display_of
 from om2rt._files.notebooks import Plotted
 from om2rt._simulation.names import Names, UnknownName
-from om2rt._simulation.values import DTYPES
+from om2rt._simulation.values import DTYPES, held_value
 
 if TYPE_CHECKING:
     from om2rt._analysis.spectra import Spectra
@@ -39,6 +43,7 @@ class Result(Plotted):
         self._rows = rows  # the cells of Integers and Booleans hold the bits of an int64
         self._columns = columns
         self._context = context  # for the parameters, which have no column
+        self._converted: set[str] = set()  # to other units than the model's
         self.time: NDArray[np.float64] = rows[:, 0].copy()
         self.names = list(recorded)
         self.statistics = statistics
@@ -48,6 +53,36 @@ class Result(Plotted):
     def variables(self) -> Mapping[str, Variable]:
         """The recorded variables by name."""
         return MappingProxyType(self._recorded)
+
+    @property
+    def requirements(self) -> list[Verdict]:
+        """What has become of the requirements of an extended model."""
+        end = self.time[-1] if len(self.time) else 0.0
+        return verdicts(self._known, lambda variable: held_value(self._context, variable), end)
+
+    def in_units(self, *choices: str | Mapping[str, str]) -> Result:
+        """Return the result in other units.
+
+        A choice is a system such as "US", a unit for all that it suits, or units by pattern.
+        """
+        return self._shown(display_of(choices, self._recorded))
+
+    def _shown(self, display: Display) -> Result:
+        if display == Display():
+            return self
+        result = copy.copy(self)
+        more: list[NDArray[Any]] = []
+        result._recorded, result._columns = Names(self._recorded), dict(self._columns)
+        result._converted = set(self._converted)
+        for name, variable in self._recorded.items():
+            shown, scale, offset = display.converted(name, variable)
+            if shown is not variable:
+                result._recorded[name] = dataclasses.replace(shown, negated=False, alias_of=None)
+                result._columns[name] = self._rows.shape[1] + len(more)
+                result._converted.add(name)
+                more.append(scale * self._signal(variable) + offset)
+        result._rows = np.column_stack([self._rows, *more])
+        return result
 
     def __repr__(self) -> str:
         return f"<om2rt.Result of {len(self.names)} variables at {len(self.time)} times>"
@@ -79,9 +114,7 @@ class Result(Plotted):
             cells = self._rows[:, self._columns[variable.name]]
             signal = (cells if variable.type == "Real" else cells.view(np.int64)).astype(dtype)
         else:
-            stored = np.int32 if variable.type == "Boolean" else dtype
-            value = np.frombuffer(self._context, stored, 1, variable._storage.offset)[0]
-            signal = np.full(len(self.time), value, dtype=dtype)
+            signal = np.full(len(self.time), held_value(self._context, variable), dtype=dtype)
         if variable.negated:
             return ~signal if variable.type == "Boolean" else 0 - signal
         return signal

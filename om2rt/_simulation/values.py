@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 import numbers
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from om2rt._description import Variable
 from om2rt._errors import Error
 from om2rt._simulation.module import Module
+from om2rt._text_values import is_literal, parse_scalar
 
 Value = float | int | bool | bytes
 Assignment = tuple[Variable, Value]
@@ -25,6 +27,12 @@ DTYPES: dict[str, Any] = {
     "Boolean": np.bool_,
     "String": np.str_,
 }
+
+
+def held_value(context: bytes, variable: Variable) -> Any:
+    """Return the number that a copy of a context holds in a variable's storage."""
+    stored = np.int32 if variable.type == "Boolean" else DTYPES[variable.type]
+    return np.frombuffer(context, stored, 1, variable._storage.offset)[0]
 
 
 def check_mapping(values: object, what: str) -> Mapping[str, object]:
@@ -49,6 +57,8 @@ def assignments(module: Module, name: str, value: object) -> list[Assignment]:
     variables, shape = module.names.select(name)
     for variable in variables:
         check_settable(module, variable)
+    if hasattr(value, "magnitude") and hasattr(value, "units"):
+        value = _magnitude(name, variables[0].unit, value)
     if not shape:
         return [(variables[0], convert(module, variables[0], value))]
     array = as_array(value)
@@ -56,6 +66,17 @@ def assignments(module: Module, name: str, value: object) -> list[Assignment]:
         given = f"one of shape {array.shape}" if array.shape else f"{value!r:.60}"
         raise Error(f"{name} takes an array of shape {shape}, not {given}.")
     return [(v, convert(module, v, item)) for v, item in zip(variables, array.flat, strict=True)]
+
+
+def _magnitude(name: str, unit: str, quantity: Any) -> NDArray[Any]:
+    """Return a quantity of Pint in a variable's unit."""
+    from om2rt._files.units import convert
+
+    numbers, given = np.asarray(quantity.magnitude, dtype=float), f"{quantity.units:~C}" or "1"
+    if (converted := convert(numbers.ravel(), given, unit or "1")) is None:
+        has = f"is in {unit}" if unit else "has no unit"
+        raise Error(f"{name} {has}, and {given} cannot be converted to that.")
+    return converted.reshape(numbers.shape)
 
 
 def start_values(module: Module, parameters: object) -> list[Assignment]:
@@ -133,6 +154,8 @@ def _unboxed(value: object) -> object:
 def convert_number(variable: Variable, value: object) -> float | int | bool:
     """Return a value for a variable that is no String."""
     value = _unboxed(value)
+    if isinstance(value, str) and _says_more_than_a_number(variable, value):
+        value = parse_scalar(variable.name, value, variable)
     number = math.nan
     if isinstance(value, numbers.Real):
         with contextlib.suppress(OverflowError):
@@ -159,6 +182,12 @@ def convert_number(variable: Variable, value: object) -> float | int | bool:
     raise Error(
         f"{variable.name} is {_kind(variable)}: it takes {wanted}, not {value!r:.60}.{hint}"
     )
+
+
+def _says_more_than_a_number(variable: Variable, text: str) -> bool:
+    """Tell whether text is a literal of an enumeration, or a number with a unit."""
+    is_word = not re.match(r"\s*[-+.0-9]", text)
+    return bool(variable.literals) if is_word else variable.type == "Real" and not is_literal(text)
 
 
 def integer_range(variable: Variable) -> tuple[int, int]:

@@ -131,7 +131,8 @@ typedef struct extension_work {
   uint64_t tuning; /* that of the head, when the inner model's external objects were made */
   bool changed;    /* a program has given the inner model another value */
   bool fired;
-  double now; /* of the latest program, for the messages of `retune` */
+  double step, tolerance; /* the instance's, if the inner model asks for them */
+  double now;             /* of the latest program, for the messages of `retune` */
   const char *ending;
   char inner_ending[OM2RT_MESSAGE_SIZE];
 } extension_work;

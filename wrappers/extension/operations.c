@@ -26,6 +26,7 @@ static void attach_inner(extension_work *w) {
   const size_t size = w->inner_workspace_size;
   w->inner = m->attach_as ? m->attach_as(w->e->inner_table, space, size, w->context, w->report)
                           : m->attach(space, size, w->context, w->report);
+  if (w->inner && m->foreign && w->step) m->foreign->configure(w->inner, w->step, w->tolerance);
   if (w->inner && m->borrow_tables) m->borrow_tables(w->inner, &w->e->lender);
 }
 
@@ -129,6 +130,7 @@ static om2rt_status event(om2rt_work *work, double t, double *x, unsigned reason
     if (w->fired) continue;
 
     if (run(w, PROGRAM_JUDGE, at) != OM2RT_OK) return OM2RT_FAILED;
+    if (w->fired) continue;
     if (!w->ending) return OM2RT_OK;
     snprintf(w->report->message, OM2RT_MESSAGE_SIZE, "%s", w->ending);
     return OM2RT_TERMINATED;
@@ -229,6 +231,35 @@ static om2rt_status accept(om2rt_work *work, double t, const double *x, int *eve
   return w->e->inner.accept(w->inner, t, x, event_due);
 }
 
+/* An FMU for model exchange keeps its state by itself. */
+
+static void configure(om2rt_work *work, double step, double tolerance) {
+  extension_work *w = work_of(work);
+  w->step = step, w->tolerance = tolerance;
+  w->e->inner.foreign->configure(w->inner, step, tolerance);
+}
+
+static size_t state_size(om2rt_work *work) {
+  return work_of(work)->e->inner.foreign->state_size(work_of(work)->inner);
+}
+
+static void save(om2rt_work *work, void *state) {
+  work_of(work)->e->inner.foreign->save(work_of(work)->inner, state);
+}
+
+static om2rt_status restore(om2rt_work *work, const void *state, size_t size) {
+  return work_of(work)->e->inner.foreign->restore(work_of(work)->inner, state, size);
+}
+
+static void exchange(om2rt_work *work, om2rt_work *other) {
+  work_of(work)->e->inner.foreign->exchange(work_of(work)->inner, work_of(other)->inner);
+}
+
+static const om2rt_foreign foreign = {sizeof foreign, configure, NULL,    state_size,
+                                      save,           restore,   exchange};
+
+/* The whole */
+
 static int lend(const om2rt_lender *self, int inputs, int data, const int *way, double u1,
                 double u2, double *value) {
   const om2rt_extension *e = (const void *)((const char *)self - offsetof(om2rt_extension, lender));
@@ -252,5 +283,6 @@ void om2rt_extension_complete(om2rt_extension *e, const om2rt_model *inner) {
   m->attach_as = attach_as, m->detach = detach, m->initialize = initialize, m->retune = retune;
   m->derivatives = derivatives, m->indicators = indicators, m->monitor = monitor;
   m->outputs = outputs, m->variables = variables, m->accept = inner->accept ? accept : NULL;
+  m->foreign = e->inner.foreign ? &foreign : NULL;
   m->event = event, m->next_event = next_event, m->longest_step = longest_step;
 }

@@ -1,0 +1,1 @@
+"""The points of tables: from CSV files, from text and from formulas."""
