@@ -50,4 +50,4 @@ def resource_files(subject: Subject) -> dict[str, Path]:
         place = renamed.get(name, "").lstrip("/") or copy.relative_to(subject.model.path / FOLDER)
         inside = map(Path, files_under(copy)) if copy.is_dir() else [copy]
         files |= {str(Path(place, file.relative_to(copy))): file for file in inside}
-    return files
+    return {re.sub(r"[:\\]", "_", name): file for name, file in files.items()}  # as files.c does

@@ -28,6 +28,7 @@ _DEFINITION = re.compile(
     r"^(?!static|typedef|extern|OM2RT_INLINE|#)(?=\w)[^;{}()=#]*?\b(\w+)(?:\([^;{}]*\) \{| =)",
     re.MULTILINE,
 )
+_METHOD = re.compile(r"^DEFINE_METHOD\((\w+),", re.MULTILINE)  # defines a solver
 _DECLARATION = re.compile(r"^(?!static|OM2RT_INLINE|#)(?=\w)[^;{}#]*;", re.MULTILINE)
 
 
@@ -81,7 +82,7 @@ def _reached(own: Iterable[str], roots: Sequence[str]) -> list[str]:
 
 
 def _defined(text: str) -> list[str]:
-    return _DEFINITION.findall(_code(text))
+    return _DEFINITION.findall(_code(text)) + ["om2rt_" + name for name in _METHOD.findall(text)]
 
 
 def gather(

@@ -20,7 +20,10 @@ int om2rt_file_exists(const char *path) {
 }
 
 int om2rt_find_resource(const char *name, char *copy) {
-  return resources && om2rt_join_path(resources, name, copy) && om2rt_file_exists(copy);
+  if (!resources || !om2rt_join_path(resources, name, copy)) return 0;
+  /* Archives and other systems allow neither sign in a name. */
+  for (char *sign = copy + strlen(resources); (sign = strpbrk(sign, ":\\")) != NULL;) *sign = '_';
+  return om2rt_file_exists(copy);
 }
 
 static int read_all(FILE *file, size_t most, char **content, size_t *size) {
