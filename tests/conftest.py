@@ -1,14 +1,16 @@
 """Fixtures for all tests: the real tools, one cache for the run, and models built from text.
 
 The tools are installed into the user's cache on first use. These variables name copies to use
-instead, each by its prefix: OM2RT_TEST_OMC_1_26, OM2RT_TEST_OMC_1_27, OM2RT_TEST_SUNDIALS_6 and
-OM2RT_TEST_SUNDIALS_7. Tests that do not ask for a version get the omc that om2rt finds.
+instead, each by its prefix: OM2RT_TEST_OMC_1_26, OM2RT_TEST_OMC_1_27, OM2RT_TEST_SUNDIALS_6,
+OM2RT_TEST_SUNDIALS_7 and OM2RT_TEST_PYFMI. Tests that do not ask for a version get the omc that
+om2rt finds.
 """
 
 import hashlib
 import os
 import shutil
 import signal
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -29,6 +31,7 @@ BUNDLES = {
     "OMC_1_27": conda.Bundle("omc-1.27.1", "OpenModelica 1.27.1", ("openmodelica ==1.27.1",)),
     "SUNDIALS_6": conda.Bundle("sundials-6", "SUNDIALS 6", ("sundials 6.*",)),
     "SUNDIALS_7": conda.OMC,
+    "PYFMI": conda.Bundle("pyfmi", "PyFMI", ("pyfmi >=2.14", "python 3.11.*")),
 }
 
 
@@ -174,3 +177,21 @@ def page(browser):
     yield opened
     context.close()
     assert not wrong
+
+
+@pytest.fixture(scope="session")
+def external_package(tmp_path_factory):
+    """Return a library whose external C is in a header, an archive and a shared library."""
+    folder = tmp_path_factory.mktemp("external") / "External"
+    shutil.copytree(Path(__file__).parent / "language" / "models" / "External", folder)
+    resources = folder / "Resources"
+    for name in ("Library", "Shared"):
+        (resources / name).mkdir()
+    compiler = ["cc", "-fPIC", f"-idirafter{Path(__file__).parents[1] / 'wrappers' / 'support'}"]
+    for command in (
+        [*compiler, "-shared", "Source/checked.c", "-lm", "-o", "Shared/libchecked.so"],
+        [*compiler, "-c", "Source/polynomial.c"],
+        ["ar", "rc", "Library/libpolynomial.a", "polynomial.o"],
+    ):
+        subprocess.run(command, cwd=resources, check=True)
+    return folder

@@ -1,4 +1,4 @@
-"""What omc's files leave out about the variables that a user sets, taken from the flat model.
+"""What omc's files leave out about the variables that a user sets or wires, from the flat model.
 
 That is the literals of enumerations, and the bounds of inputs that are Integers or that depend on
 parameters. omc goes over the model again only if it has any of these.
@@ -31,6 +31,7 @@ _COMPUTED_BOUND = re.compile(rf'"section":"m(?:in|ax)","tag":"assign","defines":
 _CHANGEABLE = re.compile(
     r'\bname = "([^"]*+)"[^<>]*?causality = "(input|parameter)" isValueChangeable = "true"'
 )
+_OUTPUT = re.compile(r'\bname = "([^"]*+)"[^<>]*?causality = "output"')
 _PART = rf"{IDENTIFIER}(?:\[[0-9, ]+\])?"
 _REFERENCE = re.compile(rf"(?<![\w.]){_PART}(?:\.{_PART})*")
 _OPERATORS: dict[type, Callable[..., float]] = {
@@ -56,7 +57,8 @@ def find_declarations(workspace: Workspace, model: str, generated: Path) -> dict
         return {}
     changeable = {html.unescape(name): role for name, role in _CHANGEABLE.findall(init)}
     inputs = {name for name, role in changeable.items() if role == "input"}
-    if enumerations.isdisjoint(changeable) and inputs.isdisjoint(
+    outputs = map(html.unescape, _OUTPUT.findall(init))
+    if enumerations.isdisjoint([*changeable, *outputs]) and inputs.isdisjoint(
         named(_INTEGER) | named(_COMPUTED_BOUND)
     ):
         return {}

@@ -118,6 +118,8 @@ class Builder:
                 from om2rt._fmi.importing import module_of
 
                 module = module_of(os.fspath(model), name, options, self._progress)
+            elif sources.is_generated(model):
+                module = self._from_generated(Path(model).expanduser().resolve(), name, options)
             else:
                 module = self._cached(sources.resolve(model, name), options)
         except OSError as error:
@@ -155,6 +157,17 @@ class Builder:
                 workspace, source, options, scratch, progress, last=self._once
             )
             return entry.store(module, inputs, workspace.lookups)
+
+    def _from_generated(self, folder: Path, name: str | None, options: Options) -> Path:
+        present = sorted(path.name for path in folder.iterdir())
+        entry = Entry([folder, present, name, vars(options), compiler_identity(), _own_code()])
+        progress = self._progress or (lambda text: None)
+        with entry.building(progress) as scratch:
+            if module := entry.find(None):
+                return module
+            from om2rt._build.generated import make_module
+
+            return entry.store(*make_module(folder, name, options, scratch, progress), {})
 
     def _workspace_for(
         self, omc: Omc, source: sources.Source, search: SearchPath, progress: Progress

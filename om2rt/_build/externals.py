@@ -38,7 +38,7 @@ class Externals:
 
 
 def find_externals(
-    generated: Path, omc: Omc, functions: Sequence[str], inputs: Inputs
+    generated: Path, omc: Omc | None, functions: Sequence[str], inputs: Inputs
 ) -> Externals:
     """Read the annotations as omc's makefile has them, and add the files to `inputs`.
 
@@ -48,7 +48,7 @@ def find_externals(
     beside = _words(makefile, r"^DIREXTRA=(.*)")  # -L and the folder of the model's file
     options = [word for word in _words(makefile, r"^CPPFLAGS=(.*)") if word.startswith("-I")]
     folders = [Path(word[2:]) for word in options + beside]
-    own = ("/bin/../include/omc", f"{omc.home}/include/omc")
+    own = ("/bin/../include/omc", *([f"{omc.home}/include/omc"] if omc else []))
     folders = [
         folder
         for folder in dict.fromkeys(folders)
@@ -94,8 +94,8 @@ def _add_included_files(generated: Path, folders: list[Path], inputs: Inputs) ->
     return True
 
 
-def _add_libraries(externals: Externals, words: list[str], omc: Omc, inputs: Inputs) -> None:
-    own = [*omc.library_folders(), omc.home / "lib"]
+def _add_libraries(externals: Externals, words: list[str], omc: Omc | None, inputs: Inputs) -> None:
+    own = _folders_of(omc)
     folders = [Path(os.path.normpath(word[2:])) for word in words if word.startswith("-L")]
     folders = [f for f in dict.fromkeys(folders) if f.is_absolute() and f not in own]
     system = _system.system_library_folders()
@@ -126,6 +126,10 @@ def _add_libraries(externals: Externals, words: list[str], omc: Omc, inputs: Inp
             externals.libraries.append(str(path or f"-l{name}"))
 
 
+def _folders_of(omc: Omc | None) -> list[Path]:
+    return [*omc.library_folders(), omc.home / "lib"] if omc else []
+
+
 def _files(name: str, folders: list[Path], *suffixes: str) -> list[Path]:
     return [folder / f"lib{name}{end}" for folder in folders for end in suffixes or (".so", ".a")]
 
@@ -136,8 +140,7 @@ def _first(paths: Iterable[Path]) -> Path | None:
 
 def find_lapack(omc: Omc | None) -> list[Path]:
     """Return LAPACK and BLAS, or nothing. The system's come first, as they outlast the cache."""
-    own = [*omc.library_folders(), omc.home / "lib"] if omc else []
-    for folder in (*_system.system_library_folders(), *own):
+    for folder in (*_system.system_library_folders(), *_folders_of(omc)):
         lapack, blas = (_first(_files(name, [folder], ".so", ".so.3")) for name in _NUMERICAL)
         if lapack and blas:
             return [lapack, blas]

@@ -55,7 +55,7 @@ def compiler_identity() -> list[object]:
         stamp(compiler[0]).split()[:2],
         settings.words("cflags"),
         [os.environ.get(name) for name in variables],
-        _system.cpu_identity(),
+        settings.switch("portable") or _system.cpu_identity(),
     ]
 
 

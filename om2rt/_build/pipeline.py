@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import html
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from om2rt import _description
 from om2rt._build import attributes, modifiers, places, project
 from om2rt._build.classes import choose_class
 from om2rt._build.externals import copy_shared_libraries, find_externals
+from om2rt._build.flat import Declaration
 from om2rt._build.inputs import Inputs
 from om2rt._build.options import Options
 from om2rt._build.output import write_manifest
@@ -21,7 +23,7 @@ from om2rt._config import sample
 from om2rt._errors import Error
 from om2rt._scene.building import SceneMaker, omc_flag
 from om2rt._scene.format import has_scene
-from om2rt._toolchain.omc import TESTED_VERSIONS
+from om2rt._toolchain.omc import TESTED_VERSIONS, Omc
 from om2rt._toolchain.session import Message, quote
 from om2rt._toolchain.settings import Progress
 from om2rt._toolchain.tools import find_compiler
@@ -30,6 +32,21 @@ from om2rt._translate.request import OMC_FLAGS, PREFIX, Request
 LOG = "build.log"
 _MOST_WARNINGS = 10
 _MOOT = ("This version of ModelicaServices does not appear", "Could not find library")
+
+
+@dataclass
+class Job:
+    """A build for which omc's output lies in scratch/omc, and its resources in scratch/module."""
+
+    name: str
+    options: Options
+    scratch: Path
+    inputs: Inputs
+    progress: Progress
+    omc: Omc | None  # for the C libraries that come with it
+    declarations: Mapping[str, Declaration] = field(default_factory=dict)
+    messages: Sequence[Message] = ()
+    scene: SceneMaker | None = None
 
 
 def make_module(
@@ -45,8 +62,6 @@ def make_module(
 
     If it is the workspace's `last`, omc ends early and leaves its memory to the later stages.
     """
-    from om2rt._translate.translator import translate
-
     generated, module = scratch / "omc", scratch / "module"
     name = choose_class(workspace, source)
     progress(f"Translating {name}")
@@ -62,42 +77,58 @@ def make_module(
     copy_resources(generated, module, roots, inputs, workspace.resolve)
     target = modifiers.modified_name(name) if options.parameters else name
     declarations = attributes.find_declarations(workspace, target, generated)
-    scene = SceneMaker(workspace, generated)
+    omc = workspace.session.omc
+    job = Job(name, options, scratch, inputs, progress, omc, declarations, messages)
+    job.scene = SceneMaker(workspace, generated) if options.show is None else None
     if last:
         workspace.close()
 
+    def advice() -> str:
+        return "" if omc.version()[:2] in TESTED_VERSIONS else omc.untested_advice()
+
+    return finish(job, advice), inputs
+
+
+def finish(job: Job, advice: Callable[[], str]) -> Path:
+    """Make a module of omc's output. `advice` may explain a failure to read that."""
+    from om2rt._translate.translator import translate
+
+    name, options, scratch = job.name, job.options, job.scratch
+    inputs, progress = job.inputs, job.progress
+    generated, module = scratch / "omc", scratch / "module"
     progress(f"Optimising {name}")
     without = frozenset(options.without)
     request = Request(
         generated, find_compiler(), options.freeze, options.keep, without=without, show=options.show
     )
-    omc, library = workspace.session.omc, module / project.LIBRARY
+    library = module / project.LIBRARY
     with project.preparing(module / "src", scratch / "build"):
         try:
             translation = translate(request)
         except Error as error:
-            if omc.version()[:2] in TESTED_VERSIONS:
-                raise
-            raise Error(f"{error}\n{omc.untested_advice()}") from None
+            if remark := advice():
+                raise Error(f"{error}\n{remark}") from None
+            raise
     _check_start_values(translation.description, options)
 
     progress(f"Compiling {name}")
-    externals = find_externals(generated, omc, translation.external_functions, inputs)
+    externals = find_externals(generated, job.omc, translation.external_functions, inputs)
     sections = project.sections_for(translation, externals)
     project.write_project(module / "src", translation.files, sections)
     project.compile_project(module / "src", scratch / "build", library, name, progress)
     copy_shared_libraries(externals, library, inputs)
-    description = attributes.completed(translation.description, declarations)
-    description = scene.add(description, module, inputs, progress)
+    description = attributes.completed(translation.description, job.declarations)
+    if job.scene:
+        description = job.scene.add(description, module, inputs, progress)
     for file, text in {
         _description.FILE_NAME: _description.dumps(description),
         places.FILE_NAME: places.header(description),
         **sample.module_files(description, has_scene(module)),
     }.items():
         (module / file).write_text(text, encoding="utf-8")
-    (module / LOG).write_text("".join(f"{m}\n" for m in messages), "utf-8", errors="replace")
+    (module / LOG).write_text("".join(f"{m}\n" for m in job.messages), "utf-8", errors="replace")
     write_manifest(module)
-    return module, inputs
+    return module
 
 
 def generate(workspace: Workspace, name: str, options: Options, folder: Path) -> list[Message]:
@@ -120,7 +151,7 @@ def generate(workspace: Workspace, name: str, options: Options, folder: Path) ->
     renames = dict(workspace.mirrors)
     if options.parameters:
         renames[f"{modifiers.PACKAGE}."] = ""
-    _rename(folder, renames)
+    rename(folder, renames)
     # The workspace has patched ModelicaServices, and om2rt looks for C libraries by itself.
     return [m for m in (*workspace.notices(), *reply.messages) if not m.text.startswith(_MOOT)]
 
@@ -133,7 +164,7 @@ def _needs_old_front_end(workspace: Workspace, model: str) -> bool:
     return "\n  initialState(" in flat
 
 
-def _rename(folder: Path, renames: Mapping[str, str]) -> None:
+def rename(folder: Path, renames: Mapping[str, str]) -> None:
     """Put the user's own names and paths in place of the stand-ins that omc was given."""
     for file in folder.iterdir() if renames else ():
         if file.suffix == ".bin":

@@ -80,6 +80,7 @@ def read_project(folder: Path) -> dict[str, list[str]]:
 def _definitions() -> dict[str, str]:
     return {
         "OM2RT_COMPILE_SUPPORT": "ON" if settings.words("cflags") else "OFF",
+        "OM2RT_NATIVE": "OFF" if settings.switch("portable") else "ON",
         # CMake's trial compilations would take longer than a small model does.
         "CMAKE_C_COMPILER_FORCED": "ON",
     }

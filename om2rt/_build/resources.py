@@ -22,7 +22,7 @@ LARGEST_TOTAL = 4 << 30
 _SCHEME = "modelica://"
 
 
-def _strings(generated: Path) -> list[str]:
+def strings(generated: Path) -> list[str]:
     """Return the start values and the literals of a model that are strings."""
     init = os.fsdecode((generated / f"{PREFIX}_init.xml").read_bytes())
     literals = os.fsdecode((generated / f"{PREFIX}_literals.h").read_bytes())
@@ -36,9 +36,9 @@ def _named_paths(generated: Path, resolve: Callable[[str], str]) -> dict[str, tu
 
     omc has made paths of the constant URIs. The others are looked up when the module runs.
     """
-    strings = _strings(generated)
-    named = {s: (s, os.path.normpath(s).lstrip("/")) for s in strings if s.startswith("/")}
-    uris = [s for s in strings if s.lower().startswith(_SCHEME)]
+    texts = strings(generated)
+    named = {s: (s, os.path.normpath(s).lstrip("/")) for s in texts if s.startswith("/")}
+    uris = [s for s in texts if s.lower().startswith(_SCHEME)]
     if uris and any(b"uriToFilename(" in file.read_bytes() for file in generated.glob("*.c")):
         for uri in uris:
             if path := resolve(uri):

@@ -11,6 +11,7 @@ from om2rt._build.mechanisms import is_mechanism, modelica_of
 from om2rt._build.syntax import CLASS_NAME, read_header, split_name
 from om2rt._errors import Error, nearest
 
+INIT_SUFFIX = "_init.xml"
 _LONGEST_NAME = 2000
 _FILE_SUFFIXES = (".mo", ".mos", ".mol", ".fmu", ".py", ".xml")
 
@@ -47,6 +48,15 @@ def resolve(model: str | os.PathLike[str], name: str | None) -> Source:
 def is_fmu(model: str | os.PathLike[str]) -> bool:
     """Tell whether MODEL is meant as an FMU."""
     return os.fspath(model).lower().endswith(".fmu") and not os.path.isdir(model)
+
+
+def is_generated(model: str | os.PathLike[str]) -> bool:
+    """Tell whether MODEL is a folder that omc has written C into."""
+    path = Path(os.path.expanduser(model))
+    is_other = (
+        not os.fspath(model) or not os.path.isdir(path) or os.path.exists(path / "package.mo")
+    )
+    return not is_other and any(path.glob(f"*{INIT_SUFFIX}"))
 
 
 def _is_class_name(text: str) -> bool:

@@ -109,7 +109,9 @@ def gather(
         return (first + _INCLUDE.sub(include, text)).encode(errors="surrogateescape")
 
     result: dict[str, Path | bytes] = {flat[n]: rewritten(n, t) for n, t in (texts | own).items()}
-    declared = re.findall(r"^(?!typedef|#|[ }]).*?(\w+)(?:\(.*)?;$", own["model.h"], re.MULTILINE)
+    declared = re.findall(
+        r"^(?!typedef|#|[ }]).*?(\w+)(?:[(\[].*)?;$", own["model.h"], re.MULTILINE
+    )
     symbols = {s for n, text in texts.items() if n.endswith(".c") for s in _defined(text)}
     symbols = {name for name in symbols if name.startswith("om2rt_")}
     symbols |= {*declared, "om2rt_module", "om2rt_fmu_contents"}

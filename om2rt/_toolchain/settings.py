@@ -18,6 +18,7 @@ NAMES = (
     "sundials",
     "cc",
     "cflags",
+    "portable",
     "cache",
     "offline",
     "channel",
@@ -102,12 +103,17 @@ def cache_folder() -> Path:
     return path("cache") or _user_folder("XDG_CACHE_HOME", ".cache")
 
 
+def switch(name: str) -> bool:
+    """Return a setting that is on or off."""
+    value = text(name).strip().lower()
+    if value not in _TRUE + _FALSE:
+        raise Error(f"{origin(name)} is {value}. Make it 1 or 0.")
+    return value in _TRUE
+
+
 def offline() -> bool:
     """Say whether the user forbids downloads."""
-    value = text("offline").strip().lower()
-    if value not in _TRUE + _FALSE:
-        raise Error(f"{origin('offline')} is {value}. Make it 1 or 0.")
-    return value in _TRUE
+    return switch("offline")
 
 
 def timeout() -> float:

@@ -1,9 +1,6 @@
 """A library with external C: its headers, libraries and objects, and ModelicaUtilities."""
 
 import logging
-import shutil
-import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,26 +9,12 @@ from omc_simulation import TOLERANCE, differences, signals_of, simulate_with_omc
 import om2rt
 from om2rt._simulation.model import open_model
 
-SUPPORT = Path(__file__).parents[2] / "wrappers" / "support"
-
 pytestmark = pytest.mark.filterwarnings("ignore:.*has run in this process before")
 
 
-@pytest.fixture(scope="module")
-def package(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("external") / "External"
-    shutil.copytree(Path(__file__).parent / "models" / "External", folder)
-    resources = folder / "Resources"
-    for name in ("Library", "Shared"):
-        (resources / name).mkdir()
-    compiler = ["cc", "-fPIC", f"-idirafter{SUPPORT}"]
-    for command in (
-        [*compiler, "-shared", "Source/checked.c", "-lm", "-o", "Shared/libchecked.so"],
-        [*compiler, "-c", "Source/polynomial.c"],
-        ["ar", "rc", "Library/libpolynomial.a", "polynomial.o"],
-    ):
-        subprocess.run(command, cwd=resources, check=True)
-    return folder
+@pytest.fixture
+def package(external_package):
+    return external_package
 
 
 def test_result_is_that_of_omc(package, each_omc):

@@ -2,6 +2,7 @@
 #include "host.h"
 
 #include "../instance/system.h"
+#include "processor.h"
 
 PyObject *Error;
 
@@ -26,8 +27,14 @@ static PyObject *module_new(PyTypeObject *type, PyObject *arguments, PyObject *k
   om2rt_function *entry = self ? load(self, path, "om2rt_module") : NULL;
   if (entry) {
     self->model = ((const om2rt_model *(*)(void))entry)();
-    if (self->model->version == OM2RT_MODEL_VERSION) return (PyObject *)self;
-    PyErr_SetString(PyExc_OSError, "it was built for another version of om2rt");
+    char missing[400] = "";
+    const bool is_known = self->model->version == OM2RT_MODEL_VERSION;
+    if (is_known) om2rt_missing_instructions(self->model, missing, sizeof missing);
+    if (is_known && !*missing) return (PyObject *)self;
+    if (is_known)
+      PyErr_SetString(PyExc_NotImplementedError, missing);
+    else
+      PyErr_SetString(PyExc_OSError, "it was built for another version of om2rt");
   }
   Py_XDECREF(self);
   return NULL;

@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+/* gcc cannot see that a loop's residual fills its arrays. */
+#if defined __GNUC__ && !defined __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 #include "support/array.h"
 #include "support/delay.h"
 #include "support/engine.h"

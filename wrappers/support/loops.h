@@ -61,8 +61,10 @@ enum {
 
 #if defined(__clang__)
 #define OM2RT_UNROLL _Pragma("clang loop unroll_count(6)")
-#else
+#elif defined __GNUC__
 #define OM2RT_UNROLL _Pragma("GCC unroll 6")
+#else
+#define OM2RT_UNROLL
 #endif
 
 /* Iterates from `x` with the inverse Jacobian in `memory`. Returns whether it converged. */

@@ -164,6 +164,8 @@ typedef struct om2rt_model {
   /* Follows `attach`. The lender must outlive the model's use. It may be NULL. */
   void (*borrow_tables)(om2rt_work *w, const om2rt_lender *lender);
   const om2rt_foreign *foreign; /* NULL for a model that om2rt has translated */
+  /* Has " avx2=1 " and the like for each instruction set that the code may use. It may be NULL. */
+  const char *instructions;
 } om2rt_model;
 
 const om2rt_model *om2rt_module(void);
