@@ -27,6 +27,7 @@ class Ports:
 
     def __init__(self, sim: Instance, inputs: list[Variable], outputs: list[Variable]) -> None:
         module = sim._module
+        _check_fmu(module, inputs)
         self._sim = sim
         self._slots = tuple(map(module.slot, inputs)), tuple(map(module.slot, outputs))
         self.states = module.state_names
@@ -69,6 +70,13 @@ def _typical(variable: Variable, value: float) -> float:
     if variable.nominal:
         return abs(variable.nominal)
     return abs(value) if variable.kind == "parameter" and value else 1.0
+
+
+def _check_fmu(module: Module, inputs: list[Variable]) -> None:
+    """Between events, an FMU takes only states and continuous inputs."""
+    for variable in map(module.target, inputs if module.description.fmu else ()):
+        if variable.kind != "input" or variable.discrete:
+            raise Error(f"The FMU takes {variable.name} only at an event. Name a continuous input.")
 
 
 def select_inputs(module: Module, patterns: Patterns | None, what: str) -> list[Variable]:

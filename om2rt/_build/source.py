@@ -13,7 +13,7 @@ from om2rt._errors import Error, nearest
 
 INIT_SUFFIX = "_init.xml"
 _LONGEST_NAME = 2000
-_FILE_SUFFIXES = (".mo", ".mos", ".mol", ".fmu", ".py", ".xml")
+_FILE_SUFFIXES = (".mo", ".mos", ".mol", ".fmu", ".ssp", ".ssd", ".py", ".xml")
 
 
 @dataclass(frozen=True)

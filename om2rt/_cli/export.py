@@ -6,6 +6,7 @@ import argparse
 import shlex
 from pathlib import Path
 
+from om2rt._cli import export_system
 from om2rt._cli.arguments import Parser, UsageError, add_model, add_set, solver_name, time_type
 from om2rt._cli.console import Console
 from om2rt._errors import Error
@@ -18,7 +19,13 @@ def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
     add("--fmi", choices=("2", "3"), help="write an FMU of this version of FMI")
     add("--source", action="store_true", help="write a folder of stand-alone C")
-    add("-o", dest="output", metavar="PATH", required=True, help="the .fmu file, or the folder")
+    add(
+        "-o",
+        dest="output",
+        metavar="PATH",
+        required=True,
+        help="a .fmu, a folder, or a config's .ssp",
+    )
     add(
         "--solver",
         metavar="S",
@@ -46,8 +53,10 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(arguments: argparse.Namespace, console: Console) -> bool:
+    if arguments.output.lower().endswith(".ssp"):
+        return export_system.run(arguments, console)
     if bool(arguments.fmi) == arguments.source:
-        raise UsageError("Give one of --fmi 2, --fmi 3 and --source.")
+        raise UsageError("Give one of --fmi 2, --fmi 3 and --source, or a .ssp file for a config.")
     if arguments.keep and not (arguments.freeze or arguments.protect):
         raise UsageError("--keep needs --freeze or --protect. Without them, all stays tunable.")
     if (arguments.show or arguments.hide) and not arguments.protect:

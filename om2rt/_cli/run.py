@@ -35,8 +35,17 @@ from om2rt._times import duration
 
 def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
-    add("target", metavar="CONFIG|MODEL", help="an XML config, or a model as `build` takes it")
-    add("name", metavar="CLASS", nargs="?", help="the model, where MODEL holds several")
+    add(
+        "target",
+        metavar="CONFIG|MODEL",
+        help="an XML config, an SSP system, or a model as `build` takes it",
+    )
+    add(
+        "name",
+        metavar="CLASS",
+        nargs="?",
+        help="the model, where MODEL holds several, or an SSP's variant",
+    )
     add_libraries(parser)
     add_fmu_options(parser)
     add("--headless", action="store_true", help="open no page, and serve only if --port is given")

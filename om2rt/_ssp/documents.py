@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import itertools
 import math
 import os
 import re
@@ -145,11 +146,14 @@ class Element:
         with self.at():
             return number(self.get(name, repr(default)), name)
 
-    def annotations(self) -> dict[str, str]:
-        """Return the attributes that om2rt's export has noted for it."""
-        found = self.all("Annotations", "Annotation", "*")
-        own = (e for e in found if e.xml.tag.startswith(f"{{{OWN_NAMESPACE}}}"))
-        return {str(name): str(text) for element in own for name, text in element.xml.items()}
+    def annotations(self, *keys: str) -> dict[str, str]:
+        """Return what om2rt's export has noted for it. The note is in the system around it, and
+        has the same tag and the same values of `keys`."""
+        for system in itertools.islice(self.xml.iterancestors("{*}System"), 1):
+            for note in system.iterfind(f"{{*}}Annotations/*/{{{OWN_NAMESPACE}}}{self.tag}"):
+                if all(note.get(key) == self.xml.get(key) for key in keys):
+                    return {str(name): str(text) for name, text in note.items()}
+        return {}
 
     @contextlib.contextmanager
     def at(self) -> Iterator[None]:

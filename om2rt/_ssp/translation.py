@@ -121,7 +121,7 @@ class _Translator:
     # Components
 
     def _open_component(self, name: str, element: Element, file: Location) -> Component:
-        noted = element.annotations()
+        noted = element.annotations("name")
         options = {key: noted[key] for key in MODEL_NOTES if key in noted}
         options |= {k: v for k, v in self._node.texts.items() if k in ("interface", "isolate")}
         if (wanted := element.get("implementation", "any")) != "any":
@@ -243,7 +243,8 @@ class _Translator:
                 line = line.then(Line() if is_raw else conversion(unit, end.unit))
                 line = line.then(linear_part(connection)).then(_negation(connection))
             unit = end.unit or (None if is_raw else unit)
-            noted |= {k: v for k, v in connection.annotations().items() if k in WIRE_NOTES}
+            own = connection.annotations("endElement", "endConnector")
+            noted |= {key: own[key] for key in WIRE_NOTES if key in own}
         fmu = target.component.model._description.fmu if target.component else None
         ends = {"from": self._signal(source), "to": self._signal(target)}
         private = {"line": (line.scale, line.offset), "may_delay": fmu and fmu.interface == "cs"}

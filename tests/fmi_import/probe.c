@@ -352,6 +352,22 @@ ACCESSORS(Real, double)
 ACCESSORS(Integer, int)
 ACCESSORS(Boolean, int)
 
+/* Other importers insist on all functions, though they call none of these that fail. */
+#define UNUSED(name, ...)                                                                          \
+  status fmi2##name(void *instance, ##__VA_ARGS__) { return fmi2Error; }
+UNUSED(SetDebugLogging, int on, size_t n, const char *const *categories)
+UNUSED(Reset)
+UNUSED(CancelStep)
+UNUSED(GetStatus, fmi2StatusKind kind, status *value)
+UNUSED(GetIntegerStatus, fmi2StatusKind kind, int *value)
+UNUSED(GetStringStatus, fmi2StatusKind kind, const char **value)
+UNUSED(SetRealInputDerivatives, const unsigned *at, size_t n, const int *order, const double *u)
+UNUSED(GetRealOutputDerivatives, const unsigned *at, size_t n, const int *order, double *y)
+UNUSED(GetDirectionalDerivative, const unsigned *y, size_t m, const unsigned *u, size_t n,
+       const double *du, double *dy)
+const char *fmi2GetVersion(void) { return fmi2Version; }
+const char *fmi2GetTypesPlatform(void) { return fmi2TypesPlatform; }
+
 void *fmi2Instantiate(const char *name, fmi2Type type, const char *token, const char *uri,
                       const fmi2CallbackFunctions *callbacks, int visible, int logs) {
   char folder[4000], *to = folder;
