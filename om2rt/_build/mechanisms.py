@@ -24,6 +24,7 @@ SUFFIXES = (".py", ".json", ".urdf")
 
 _DEFINES = re.compile(rb"^[^#\n]*\bmechanism\b[\w ,:.]*=|^from .* import .*\bmechanism\b", re.M)
 _RECORD = "record.json"
+_SEARCH_PATHS = ("PYTHONPATH", "ROS_PACKAGE_PATH", "AMENT_PREFIX_PATH")
 
 
 def is_mechanism(path: Path) -> bool:
@@ -45,7 +46,7 @@ def modelica_of(source: Path, *, partial: bool) -> Path:
     """Return the file of a whole model, or of a partial one that is named after the source."""
     package = Path(__file__).parent.parent
     own = [file for name in ("_mbs", "mbs", "_scene") for file in files_under(package / name)]
-    request = [source, partial, sys.executable, os.environ.get("PYTHONPATH")]
+    request = [source, partial, sys.executable, *map(os.environ.get, _SEARCH_PATHS)]
     folder = settings.cache_folder() / "mechanisms"
     folder /= digest(request, [stamp(file).split()[:2] for file in own])
     if found := _current(folder):

@@ -21,7 +21,7 @@ from om2rt._build.source import Source
 from om2rt._build.workspace import Workspace
 from om2rt._config import sample
 from om2rt._errors import Error
-from om2rt._scene.building import SceneMaker, omc_flag
+from om2rt._scene.building import SceneMaker
 from om2rt._scene.format import has_scene
 from om2rt._toolchain.omc import TESTED_VERSIONS, Omc
 from om2rt._toolchain.session import Message, quote
@@ -136,7 +136,6 @@ def generate(workspace: Workspace, name: str, options: Options, folder: Path) ->
     folder.mkdir()
     target = modifiers.apply(workspace, name, options.parameters) if options.parameters else name
     workspace.call(f"setCommandLineOptions({quote(' '.join(OMC_FLAGS))}); cd({quote(folder)})")
-    workspace.call(f"setCommandLineOptions({quote(omc_flag(workspace))})")
     old_front_end = _needs_old_front_end(workspace, target)
     if old_front_end:
         workspace.call('setCommandLineOptions("-d=-newInst")')

@@ -24,6 +24,7 @@ _NOT_FOUND = re.compile(rf"([A-Za-z ]+) \.?({syntax.CLASS_NAME})\S* not found in
 _NO_FILE = re.compile(r'Not possible to open file "[^/]')
 _CLASS_PLACE = re.compile(r'"(/(?:[^"\\]|\\.)*)", ?(?:true|false), ?(\d+), ?(\d+),')
 _WIDEST_EXCERPT = 160
+_LIST_SHAPES = "-d=visxml"  # It knows only those of the standard library.
 _GENERIC_SERVICES = re.compile(r'constant\s+String\s+target\s*=\s*"Default"')
 _LOAD_RESOURCE = """
 within ModelicaServices.ExternalReferences;
@@ -213,6 +214,8 @@ class Workspace:
         if not reply.ok:
             raise self.failure(f"Cannot load {library.path}", reply, advise=False)
         self.messages += [message for message in reply.messages if message not in self.messages]
+        if name == "Modelica":
+            self.call(f"setCommandLineOptions({quote(_LIST_SHAPES)})")
         if name == "ModelicaServices" and _GENERIC_SERVICES.search(syntax.read_text(library.file)):
             self.define(_LOAD_RESOURCE)
 

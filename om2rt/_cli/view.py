@@ -6,6 +6,7 @@ import argparse
 import os
 from pathlib import Path
 
+from om2rt._build.mechanisms import is_mechanism
 from om2rt._cli.arguments import (
     Parser,
     UsageError,
@@ -96,6 +97,16 @@ def _stage(arguments: argparse.Namespace, console: Console) -> Stage:
         return playing.from_config(plan, lambda now: console.status(f"Running: {now:.6g} s"))
     if arguments.result is not None:
         _refuse(arguments, _OF_A_RUN, "with --result")
+    elif arguments.stop is None and is_mechanism(path):
+        from om2rt._mbs.script import read
+        from om2rt._scene.posing import Posing, with_settings
+
+        _refuse(arguments, (*_OF_A_RUN, "name"), "on a mechanism's sliders. Add --stop for a run")
+        return Posing(
+            path,
+            lambda: with_settings(read(path)._data, dict(arguments.settings)),
+            lambda text: console.note(f"warning: {text}"),
+        )
 
     opened = open_and_set(arguments, console)
     settings = run_settings(arguments, opened)

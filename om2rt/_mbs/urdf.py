@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
 import warnings
@@ -19,9 +20,9 @@ from om2rt._mbs import parts as p
 from om2rt._mbs.mechanism import Mechanism
 from om2rt._mbs.urdf_file import Element, UrdfFile
 from om2rt._mbs.urdf_loads import Mechanics
-from om2rt._scene.meshes import SUFFIXES
 
 MOST_LINKS = 5000
+_MESHES = (".stl", ".obj", ".dae")
 
 _SINGLE = {"revolute": "R", "continuous": "R", "prismatic": "T"}
 _TYPES = (*_SINGLE, "fixed", "floating", "planar", "spherical")
@@ -353,10 +354,14 @@ class _Robot:
             for end in (-length / 2, length / 2) if form.tag == "capsule" else ():
                 add("sphere", radius, end)
         elif form.tag == "mesh":
-            if not (path := file.mesh(form)) or path.suffix.lower() not in SUFFIXES:
+            path, count = (
+                file.mesh(form),
+                3 if re.search(r"\S[\s,]+\S", form.get("scale", "")) else 1,
+            )
+            if path.suffix.lower() in _MESHES:
+                add("mesh", file.numbers(form, "scale", count, [1.0]), file=path)
+            if path.suffix.lower() not in _MESHES or not os.path.isfile(path):
                 return [file.text(form, "filename")]
-            count = 1 if re.fullmatch(r"\s*[^\s,]+\s*", form.get("scale", "")) else 3
-            add("mesh", file.numbers(form, "scale", count, [1.0]), file=path)
         else:
             problem = f"There is no geometry <{form.tag[:60]}>. Use box, cylinder, sphere or mesh."
             raise file.error(form, problem)

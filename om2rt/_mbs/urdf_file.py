@@ -105,23 +105,23 @@ class UrdfFile:
     ) -> float:
         return self.numbers(element, attribute, 1, None if default is None else [default])[0]
 
-    def mesh(self, element: Element) -> Path | None:
-        """Return the file of a <mesh>, or None if it is nowhere."""
+    def mesh(self, element: Element) -> Path:
+        """Return the file of a <mesh>, or if it is nowhere, the first place that was tried."""
         name = self.text(element, "filename").replace("\\", "/")
-        places = (p for each in (name, urllib.parse.unquote(name)) for p in self._places(each))
-        return next((Path(os.path.abspath(p)) for p in places if os.path.isfile(p)), None)
+        places = [p for each in (name, urllib.parse.unquote(name)) for p in self._places(each)]
+        return Path(os.path.abspath(next(filter(os.path.isfile, places), places[0])))
 
     def _places(self, name: str) -> Iterator[Path]:
         scheme, _, rest = name.rpartition("://")
         if scheme not in ("package", "model"):
-            if scheme in ("", "file"):
-                yield self._path.parent / rest
+            yield self._path.parent / rest
             return
         package, _, inside = rest.lstrip("/").partition("/")
         if package in self._packages:
             yield Path(self._packages[package], inside)
             return
         around = self._path.resolve().parents
+        yield from (folder / inside for folder in around if folder.name == package)
         yield from (folder / package / inside for folder in around)
         for variable, below in (("ROS_PACKAGE_PATH", ""), ("AMENT_PREFIX_PATH", "share")):
             for folder in map(Path, filter(None, os.environ.get(variable, "").split(os.pathsep))):

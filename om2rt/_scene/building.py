@@ -69,19 +69,13 @@ class SceneMaker:
         return dataclasses.replace(description, variables=tuple(variables.values()))
 
 
-def omc_flag(workspace: Workspace) -> str:
-    """Return the flag that has omc list the shapes, or not if no source can reach any."""
-    selection = workspace.selection
-    return "-d=visxml" if selection.whole or "Visualizers" in selection.words else "-d=-visxml"
-
-
 def _undo_flag(
     owned: list[str], variables: dict[str, Variable], needed: list[str], hides: bool
 ) -> None:
     """Keep the shapes' variables out of results, but for those without which none could play."""
     for name in owned:
         own = variables[name] = dataclasses.replace(variables[name], protected=hides)
-        if own.type == "String":
+        if own.kind == "parameter" and own.settable != "never" and (hides or own.type == "String"):
             why_not = "the scene has its value built in."
             variables[name] = dataclasses.replace(
                 own, settable="never", _why_not=why_not, _rebuild_helps=True

@@ -211,11 +211,8 @@ class _Composer:
                 return replace(shape, size=(1.0, *read("width"), 1.0), points=points)
             case "road":
                 points = self.quantities.points(node["points"], (2, 3), 2)
-                size = (
-                    float(node["smooth"]),
-                    *self.quantities.constants("width", node["width"], 1),
-                )
-                return replace(shape, size=(*size, 1.0), points=points, extra=float(node["lanes"]))
+                size = (float(node["smooth"]), *constant("width", read("width")), 1.0)
+                return replace(shape, size=size, points=points, extra=float(node["lanes"]))
             case "mesh":
                 shape = replace(shape, size=read("scale", 3, True), file=str(node.path("file")))
                 return shape if self._plan.request.replays else meshes.completed(shape)

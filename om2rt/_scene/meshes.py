@@ -37,12 +37,14 @@ def completed(shape: Shape) -> Shape:
 
 def keep_usable(scene: Scene, warn: Callable[[str], None]) -> None:
     """Complete the meshes of a model's scene. A model runs without one that cannot be shown."""
-    shapes = []
+    shapes, problems = [], []
     for shape in scene.shapes:
         try:
             shapes.append(completed(shape) if shape.kind == "mesh" else shape)
         except Error as error:
-            warn(f"The shape {shape.name or 'of a mesh'} is left out. {error}")
+            problems.append(f"The shape of {shape.name} is left out. {error}")
+    if problems:
+        warn(problems[0] + f" {len(problems) - 1} more are left out too." * (len(problems) > 1))
     scene.shapes = shapes
 
 

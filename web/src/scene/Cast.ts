@@ -55,8 +55,8 @@ export class Cast {
     const now = this.bounds(WORLD);
     this.size ||= sizeOf(now);
     if (sizeOf(now.clone().union(this.room)) > FURTHEST * this.size) return;
-    if (now.min.z < this.lowered - (this.lowered ? 0 : SINKING * this.size))
-      this.lowered = now.min.z - 2 * SINKING * this.size;
+    const allowed = this.lowered ? 0 : SINKING * Math.min(this.size, 4 * (now.max.z - now.min.z));
+    if (now.min.z < this.lowered - allowed) this.lowered = now.min.z - 2 * SINKING * this.size;
     this.room.union(now);
   }
 

@@ -133,7 +133,15 @@ export class Operator {
     if (isLeft && !this.isHandled && !cast.kinematics.moves(chosen.frame) && !cast.room.isEmpty()) {
       cast.room.getCenter(controls.target).applyMatrix4(this.mount.clone().invert());
       this.size = sizeOf(cast.room);
-      this.stepBack(ASIDE, cast.room.getSize(new Vector3()), 1.08);
+      const box = cast.room.getSize(new Vector3());
+      const flatness = 1 - Math.min(1, (3 * box.z) / Math.min(box.x, box.y) || 0);
+      this.stepBack(
+        ASIDE.clone()
+          .addScaledVector(UP, 0.8 * flatness)
+          .normalize(),
+        box,
+        1.08,
+      );
       head.lookAt(controls.target);
     }
     head.updateMatrix();

@@ -73,7 +73,10 @@ export class Viewer {
   }
 
   setPose(pose: Pose | null): void {
-    if (pose !== this.pose) this.invalidate();
+    const old = this.pose;
+    const isSame =
+      old?.revision === pose?.revision && old?.values.every((x, i) => x === pose?.values[i]);
+    if (!isSame) this.invalidate();
     this.pose = pose;
   }
 

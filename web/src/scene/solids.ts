@@ -18,7 +18,7 @@ import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.j
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Solid } from "./types";
 
-const SIDES = 28;
+const SIDES = 40;
 
 export interface Measures {
   length: number;
