@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
 
-from om2rt._analysis.linear import LinearModel, balanced
+from om2rt._analysis.eigenvalues import balanced, neutral_size
+from om2rt._analysis.linear import LinearModel
 from om2rt._errors import Error, nearest
 from om2rt._files.atomic import StrPath
 from om2rt._files.notebooks import Plotted
@@ -54,10 +55,13 @@ def covariance(model: LinearModel, noise: Mapping[str, float]) -> Covariance:
     c = np.concatenate([np.eye(n), model.C]) * scales
 
     neutral = neutral_size(model.eigenvalues)
+    # The Schur form scatters the zeros, but they stay well below the slowest mode.
+    sizes = np.abs(model.eigenvalues)
+    slowest = sizes[sizes > neutral].min(initial=np.inf)
 
     def decays(real: float, imag: float) -> bool:
         size = math.hypot(real, imag)
-        return size > neutral and real < -_UNDAMPED * size
+        return size > slowest / 2 and real < -_UNDAMPED * size
 
     t, z, k = linalg.schur(a, sort=decays)
     coupling = np.zeros((k, n - k))
@@ -85,12 +89,6 @@ def covariance(model: LinearModel, noise: Mapping[str, float]) -> Covariance:
     deviations = np.sqrt(np.maximum(np.diag(matrix), 0)).tolist()
     named = dict(zip(model.outputs + model.states, deviations[n:] + deviations[:n], strict=True))
     return Covariance(matrix[:n, :n], matrix[n:, n:], named, model, intensities)
-
-
-def neutral_size(eigenvalues: NDArray[np.complex128]) -> float:
-    """Return the size of an eigenvalue that may be zero but for rounding."""
-    fastest = float(np.abs(eigenvalues).max(initial=0))
-    return 1e-6 * min(fastest, 1) + 1e-11 * fastest
 
 
 def _intensities(model: LinearModel, noise: Mapping[str, float]) -> Floats:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,8 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import linalg
 
 from om2rt._analysis import differences
+from om2rt._analysis.eigenvalues import balanced, eigenvalues_of
 from om2rt._analysis.modes import Complexes, Mode, participants
 from om2rt._analysis.ports import Patterns, Ports, count_states, select_inputs, select_outputs
 from om2rt._errors import Error
@@ -47,32 +50,31 @@ class LinearModel(Plotted):
         sizes = f"{len(self.states)} states, {len(self.inputs)} inputs, {len(self.outputs)} outputs"
         return f"<om2rt.LinearModel of {sizes}>"
 
-    @property
+    @cached_property
     def eigenvalues(self) -> Complexes:
         """The eigenvalues of A, the slowest first."""
-        values = np.linalg.eigvals(self.A).astype(np.complex128)
-        return values[np.lexsort((-values.imag, np.abs(values)))]
+        return eigenvalues_of(self.A)
 
     @cached_property
     def modes(self) -> list[Mode]:
         """A mode for each real eigenvalue and each complex pair, the slowest first."""
-        from scipy.linalg import eig
+        from scipy.optimize import linear_sum_assignment
 
         if not self.states:
             return []
-        values, left, right = eig(self.A, left=True)
+        scattered, left, right = linalg.eig(self.A, left=True)
+        values = self.eigenvalues
+        vectors = linear_sum_assignment(np.abs(values[:, None] - scattered))[1]
         # Rounding splits a double eigenvalue into a pair, which is no oscillation.
         values = np.where(np.abs(values.imag) < 1e-5 * np.abs(values), values.real + 0j, values)
         return [
-            Mode(complex(values[i]), self.time, participants(left[:, i], right[:, i], self.states))
-            for i in np.argsort(np.abs(values), kind="stable")
-            if values[i].imag >= 0
+            Mode(value, self.time, participants(left[:, i], right[:, i], self.states))
+            for value, i in zip(values.tolist(), vectors, strict=True)
+            if value.imag >= 0
         ]
 
     def response(self, frequencies: ArrayLike) -> Complexes:
         """Return the frequency response by frequency in Hz, by output and by input."""
-        from scipy.linalg import schur, solve_triangular
-
         try:
             hertz = np.asarray_chkfinite(frequencies, dtype=np.float64).ravel()
         except (TypeError, ValueError):
@@ -81,12 +83,12 @@ class LinearModel(Plotted):
         if not self.states or not self.D.size:
             return gains
         a, scales = balanced(self.A)
-        triangle, basis = schur(a, output="complex")
+        triangle, basis = linalg.schur(a, output="complex")
         b, c = basis.conj().T @ (self.B / scales[:, None]), (self.C * scales) @ basis
         poles, shifted = np.diag(triangle).copy(), -triangle
         for gain, s in zip(gains, 1j * math.tau * hertz, strict=True):
             np.fill_diagonal(shifted, s - poles)
-            gain += np.inf if s in poles else c @ solve_triangular(shifted, b, check_finite=False)
+            gain += np.inf if s in poles else c @ linalg.solve_triangular(shifted, b)
         return gains
 
     def covariance(self, noise: Mapping[str, float]) -> Covariance:
@@ -134,14 +136,6 @@ class LinearModel(Plotted):
         plot_linear(path, self)
 
 
-def balanced(matrix: Floats) -> tuple[Floats, Floats]:
-    """Return a similar matrix whose elements are alike in size, and the scales of its states."""
-    from scipy.linalg import matrix_balance
-
-    scaled, (scales, _) = matrix_balance(matrix, permute=False, separate=True)
-    return scaled, scales
-
-
 def linearize(sim: Instance, inputs: Patterns | None, outputs: Patterns | None) -> LinearModel:
     """Differentiate an instance's model at its current point."""
     module = sim._module
@@ -152,12 +146,21 @@ def linearize(sim: Instance, inputs: Patterns | None, outputs: Patterns | None) 
     if not np.isfinite(centre).all():
         cause = ports.failure or f"{ports.values[np.isfinite(centre).argmin()]} is not finite."
         raise Error(f"The model cannot be linearised where it has no value. {cause}")
-    slopes, _ = differences.jacobian(ports, ports.point, ports.scales(ports.point))
+    scales = ports.scales(ports.point)
+    slopes, errors = differences.jacobian(ports, ports.point, scales)
     for column in np.flatnonzero(np.isnan(slopes).any(axis=0))[:1]:
         raise Error(
             f"The model has no value on either side of {ports.arguments[column]} = "
             f"{ports.point[column]:.9g}. Linearise it at another point. {ports.failure}".rstrip()
         )
+    sizes = (np.abs(slopes) + errors) @ scales
+    for row, column in np.argwhere(errors * scales > 1e-3 * sizes[:, None] + 1e-6)[:1]:
+        warnings.warn(
+            f"{ports.values[row]} is not smooth in {ports.arguments[column]} at this point, so its "
+            "slope means little. Linearise the model away from the jump.",
+            stacklevel=3,
+        )
+    slopes[np.abs(slopes) <= errors] = 0
 
     point = dict(zip(ports.arguments + ports.values, [*ports.point, *centre], strict=True))
     c, d, names = slopes[n:, :n], slopes[n:, n:], list(ports.values[n:])

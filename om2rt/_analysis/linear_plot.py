@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from om2rt._analysis.covariance import Covariance, neutral_size
+from om2rt._analysis.covariance import Covariance
+from om2rt._analysis.eigenvalues import neutral_size
 from om2rt._analysis.linear import LinearModel
 from om2rt._analysis.modes import Complexes
 from om2rt._errors import Error

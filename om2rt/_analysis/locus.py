@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq, linear_sum_assignment
 
-from om2rt._analysis.covariance import neutral_size
+from om2rt._analysis.eigenvalues import neutral_size
 from om2rt._analysis.linear import LinearModel
 from om2rt._analysis.modes import Complexes
 from om2rt._analysis.ports import Patterns, count_states

@@ -21,8 +21,11 @@ if TYPE_CHECKING:
 
 _TOLERANCE = 1e-9  # of what a large change in each variable does to an equation
 _ROUNDING = 4e-15
-_NEWTON_STEPS = 60
+_NEWTON_STEPS = 100
+_LARGEST_TURN = 0.7  # radians in one of them; more could jump to another root
 _SHARES = 0.5 ** np.arange(14)  # of a Newton step, which are tried together
+_DAMPINGS = np.array([1e-14, 1e-6, 1e-4, 1e-3, 1e-2, 1e-1])
+_SHIFTS = np.array([1e-1, 1e-2, 1e-4, 1e-7])  # as shares of the fastest eigenvalue
 # Where Newton's method fails, implicit Euler steps of these lengths let the model find its way.
 _RELAXATIONS = np.geomspace(1e-5, 1e3, 41)
 
@@ -71,6 +74,23 @@ def _states(module: Module, patterns: Patterns, what: str) -> set[int]:
     return {variable._storage.state for variable in chosen}
 
 
+def _damped_steps(matrix: Floats, residual: Floats) -> Floats:
+    """Return Newton's step with several of Levenberg's dampings."""
+    left, strengths, right = np.linalg.svd(matrix, full_matrices=False)
+    inverses = np.where(strengths < 1e-9, 0, strengths) / (strengths**2 + _DAMPINGS[:, None] ** 2)
+    steps: Floats = -(inverses * (residual @ left)) @ right
+    return steps
+
+
+def _implicit_steps(matrix: Floats, rates: Floats) -> Floats:
+    """Return long implicit Euler steps. They keep what the model conserves, such as its mass."""
+    shifts = np.abs(np.linalg.eigvals(matrix)).max() * _SHIFTS
+    try:
+        return np.array([np.linalg.solve(s * np.eye(len(matrix)) - matrix, rates) for s in shifts])
+    except np.linalg.LinAlgError:
+        return np.empty((0, len(rates)))
+
+
 class _Problem:
     """Equations, which are rows of the ports' values, in unknowns, which are their arguments."""
 
@@ -99,6 +119,8 @@ class _Problem:
         self.rows = np.array([i for i in range(n + len(goals)) if i not in drifting], np.intp)
         self.columns = np.array([j for j in range(n + len(moved)) if j not in kept], np.intp)
         self.settling = np.array([i for i in range(n) if i not in kept], np.intp)
+        self.is_angle = [module.names[self.names[j]].unit == "rad" for j in self.columns]
+        self.is_unforced = not moved and not goals and kept == drifting
         self.first_scales = self.ports.scales(self.ports.point)
 
     def solve(self) -> dict[str, float]:
@@ -107,15 +129,10 @@ class _Problem:
         failures = []
         for count, length in enumerate(_RELAXATIONS):
             if count % 4 == 0:
-                # Writing a solution may cause events, after which other equations hold.
-                for _ in range(5):
-                    point = self._newton(point)
-                    if self._complaints(point):
-                        break
-                    point = self.move_to(point)
-                    if not self._complaints(point):
-                        return dict(zip(self.names, point.tolist(), strict=True))
-                failures.append(self._complaints(point))
+                point, complaints = self._settle(point)
+                if not complaints:
+                    return dict(zip(self.names, point.tolist(), strict=True))
+                failures.append(complaints)
             try:
                 point = relaxed = self.move_to(self._relax(self.move_to(relaxed), length))
             except (Error, np.linalg.LinAlgError):
@@ -126,6 +143,20 @@ class _Problem:
             "input, or let the states that never stop, such as positions, drift."
         )
 
+    def _settle(self, point: Floats) -> tuple[Floats, list[str]]:
+        """Solve and write, again if the events that this causes make other equations hold."""
+        for _ in range(5):
+            point = self._newton(point)
+            if complaints := self._complaints(point):
+                break
+            try:
+                point = self.move_to(point)
+            except Error as error:
+                return point, [f"the model refuses the one that was tried ({error})"]
+            if not (complaints := self._complaints(point)):
+                break
+        return point, complaints
+
     def _residuals(self, points: Floats) -> Floats:
         return self.ports(points).take(self.rows, axis=1) - self.goals.take(self.rows)
 
@@ -133,29 +164,44 @@ class _Problem:
         return np.nan_to_num(rough_jacobian(self.ports, point, self.ports.scales(point)))
 
     def _newton(self, point: Floats) -> Floats:
-        """Take the least steps, so that what the equations leave open stays where it is."""
+        """Prefer short steps, so that what the equations leave open stays where it is."""
         for _ in range(_NEWTON_STEPS if self.rows.size and self.columns.size else 0):
             scales = self.ports.scales(point)
             slopes = self._slopes(point)[self.rows] * scales
-            sizes = np.abs(slopes).sum(axis=1)
+            own, scales = slopes[:, self.columns], scales[self.columns]
+            sizes = np.abs(own).sum(axis=1) + 1e-6 * np.abs(slopes).sum(axis=1)
             weights = 1 / np.where(sizes > 0, sizes, 1)
-            residual = self._residuals(point[None])[0] * weights
-            if not 0 < (before := float(np.linalg.norm(residual))) < math.inf:
+            residual = self._residuals(point[None])[0]
+            if not 0 < (before := float(np.linalg.norm(residual * weights))) < math.inf:
                 break
-            matrix = slopes[:, self.columns] * weights[:, None]
-            # A variable whose nominal value is far too small must not pass for one of no effect.
-            reach = np.abs(matrix).max(axis=0)
-            stretch = np.where(reach > 1e-13, 1 / np.clip(reach * 1e3, 1e-10, 1), 0)
-            step = np.linalg.lstsq(matrix * stretch, -residual, rcond=1e-11)[0] * stretch
-            trials = np.tile(point, (len(_SHARES), 1))
-            trials[:, self.columns] += _SHARES[:, None] * step * scales[self.columns]
-            with np.errstate(all="ignore"):
-                after = np.linalg.norm(self._residuals(trials) * weights, axis=1)
-            best = int(np.nan_to_num(after, nan=np.inf).argmin())
-            if not after[best] < before * (1 - 1e-5):
+            steps = _damped_steps(own * weights[:, None], residual * weights)
+            trials, lengths, gains = self._try(point, steps, weights, before)
+            if not gains.max() > 1e-5 * before:
                 break
-            point = trials[best]
+            best = np.where(gains >= 0.9 * gains.max(), lengths, np.inf).argmin()
+            chosen = trials[best]
+            if self.is_unforced:  # Among many steady states, head for where the model would go.
+                steps = _implicit_steps(own / scales[:, None], residual / scales)
+                trials, others, more = self._try(point, steps, weights, before)
+                more[others > 10 * lengths[best]] = 0
+                if more.max(initial=0) > 0.3 * gains[best]:
+                    chosen = trials[more.argmax()]
+            point = chosen
         return point
+
+    def _try(
+        self, point: Floats, steps: Floats, weights: Floats, before: float
+    ) -> tuple[Floats, Floats, Floats]:
+        """Take shares of some steps. Return the points, the lengths, and the residual's fall."""
+        scales = self.ports.scales(point)[self.columns]
+        trials = np.tile(point, (len(_SHARES) * len(steps), 1))
+        with np.errstate(all="ignore"):
+            turns = np.abs(steps * scales * self.is_angle).max(axis=1, keepdims=True)
+            steps = steps / np.maximum(turns / _LARGEST_TURN, 1)
+            steps = (_SHARES[:, None, None] * steps).reshape(-1, len(self.columns))
+            trials[:, self.columns] += steps * scales
+            after = np.linalg.norm(self._residuals(trials) * weights, axis=1)
+            return trials, np.linalg.norm(steps, axis=1), np.nan_to_num(before - after, nan=-np.inf)
 
     def _relax(self, point: Floats, length: float) -> Floats:
         states = self.settling

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from om2rt import Model
-from om2rt._analysis.covariance import Covariance, neutral_size
+from om2rt._analysis.covariance import Covariance
+from om2rt._analysis.eigenvalues import neutral_size
 from om2rt._analysis.linear import SUFFIXES, LinearModel
 from om2rt._analysis.linear_plot import plot_linear, plot_locus
 from om2rt._analysis.locus import MOST_VALUES, Recipe, RootLocus, locus
@@ -81,6 +82,7 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         check_output(arguments.output, (".csv",) if vary else SUFFIXES)
 
     model, settings = studies.open_study(arguments, console)
+    _note_what_is_held(model, console)
     trim: dict[str, Any] | None = None
     if arguments.trim or targets or arguments.free or arguments.hold or arguments.drift:
         trim = {key: getattr(arguments, key) or () for key in ("free", "hold", "drift")}
@@ -102,6 +104,18 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         _at_one_point(recipe, noise, arguments, console)
     studies.report_files(console, arguments.output, arguments.plot)
     return True
+
+
+def _note_what_is_held(model: Model, console: Console) -> None:
+    sampled = [
+        name
+        for name, v in model.variables.items()
+        if v.discrete and v.type == "Real" and v.kind == "algebraic" and not v.protected
+    ]
+    held = sampled[:3] + ["the other discrete variables"] * (len(sampled) > 3)
+    held += ["the outputs of delays"] * bool(model._description.structure.get("delays"))
+    if held:
+        console.note(f"These are held, so a loop through them is open: {', '.join(held)}.")
 
 
 # One operating point
@@ -173,7 +187,7 @@ def _text(
 
     for key, (down, across) in _AXES.items():
         matrix: Floats = getattr(linear, key)
-        if max(matrix.shape) > _LARGEST_SHOWN:
+        if matrix.size and max(matrix.shape) > _LARGEST_SHOWN:
             parts.append(f"{key} is {len(matrix)} by {matrix.shape[1]}. -o or --json gives it.")
         elif matrix.size:
             rows = [[key, *getattr(linear, across)]]
@@ -183,7 +197,12 @@ def _text(
     if linear.modes:
         neutral = neutral_size(linear.eigenvalues)
         rows = [["eigenvalue [1/s]", "frequency [Hz]", "damping", "", "states"]]
-        rows += [_mode_row(mode, neutral) for mode in linear.modes]
+        if zeros := int((np.abs(linear.eigenvalues) <= neutral).sum()):
+            still = [m for m in linear.modes if abs(m.eigenvalue) <= neutral]
+            names = list({name: None for mode in still for name in mode.states})
+            listed = ", ".join(names[:4]) + ", ..." * (len(names) > 4)
+            rows.append([f"0, {zeros} times" if zeros > 1 else "0", "", "", "drifts", listed])
+        rows += [_mode_row(m, neutral) for m in linear.modes if abs(m.eigenvalue) > neutral]
         parts.append("Modes\n" + _cut(rows, "<>><<"))
     return "\n\n".join(parts)
 
@@ -207,8 +226,6 @@ def _eigenvalue(value: complex) -> str:
 
 def _mode_row(mode: Mode, neutral: float) -> list[str]:
     states = ", ".join(f"{name} {share:.0%}" for name, share in mode.states.items())
-    if abs(mode.eigenvalue) <= neutral:
-        return ["0", "", "", "drifts", states]
     verdict = "unstable" * (mode.eigenvalue.real > neutral)
     cells = [f"{mode.frequency:.5g}", f"{mode.damping:z.2%}", verdict, states]
     return [_eigenvalue(mode.eigenvalue), *cells]

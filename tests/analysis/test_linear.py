@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 import om2rt
 from om2rt._analysis.differences import jacobian
+from om2rt._analysis.eigenvalues import eigenvalues_of
 
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 AWKWARD = """
 model Awkward
   parameter Real k = 3;
@@ -20,6 +22,7 @@ model Awkward
   Real p(start = 2e7, fixed = true), slip(start = 0, fixed = true), h(start = 0, fixed = true);
   Real z(start = 1) "From a nonlinear loop";
   Real back = -w;
+  Real side = noEvent(if slip > 0 then 1 else 0);
   output Real y = z * u + cos(angle);
 equation
   z + exp(z) = 2 + w + u;
@@ -67,7 +70,7 @@ def test_parameters_as_inputs_and_any_variable_as_output(awkward):
 def test_linearising_changes_no_later_result(awkward, solver):
     plain, probed = (awkward.instantiate(solver=solver, step=1e-5) for _ in range(2))
     for _ in range(5):
-        probed.linearize(["u", "k"], "*")
+        probed.linearize(["u", "k"], ["z", "y", "der(*)"])
         for sim in (plain, probed):
             sim.advance(1e-3)
         assert [probed[name] for name in "wzpyk"] == [plain[name] for name in "wzpyk"]
@@ -87,6 +90,26 @@ def test_linearising_changes_no_later_result(awkward, solver):
 def test_refusals(awkward, inputs, outputs, message):
     with pytest.raises(om2rt.Error, match=message):
         awkward.instantiate().linearize(inputs, outputs)
+
+
+def test_a_jump_gives_a_warning(awkward):
+    with pytest.warns(UserWarning, match="side is not smooth in slip"):
+        awkward.instantiate().linearize(outputs="side")
+
+
+@given(st.integers(0, 2**32), st.integers(1, 4))
+def test_a_chain_of_zero_eigenvalues_is_not_scattered(seed, length):
+    random = np.random.default_rng(seed)
+    others = [-0.01, 2, -30]
+    a = np.diag([0.0] * length + others) + np.diag([1.0] * (length - 1) + [0] * 3, 1)
+    basis = np.linalg.qr(random.normal(size=a.shape))[0] * 10 ** random.uniform(-3, 3, (len(a), 1))
+    a = basis @ a @ np.linalg.inv(basis) * (1 + 1e-13 * random.normal(size=a.shape))
+    assert eigenvalues_of(a) == pytest.approx([0] * length + others, rel=1e-6, abs=0)
+
+
+def test_a_slow_mode_beside_a_fast_one_is_not_taken_for_zero():
+    a = np.array([[-1e9, 1e9, 0], [1e-3, -2e-3, 0], [0, 1, 0]])
+    assert eigenvalues_of(a) == pytest.approx([0, -1e-3, -1e9], rel=1e-3, abs=0)
 
 
 @given(st.floats(-3, 3), st.floats(-5, 2), st.floats(-2, 2))

@@ -21,7 +21,13 @@ model Yard "Several small systems side by side"
   Real height(start = 2, fixed = true), fall(start = 0, fixed = true) "Above a stiff floor";
   Real place(start = 3, fixed = true), speed(start = 1, fixed = true);
   Real sway(start = 0.1, fixed = true), rate(start = 0, fixed = true) "Flutters above a speed of 5";
+  Real big(start = 7, fixed = true), small(start = 1, fixed = true) "They share some water";
+  Real phi(unit = "rad", start = 1.4, fixed = true), w(start = 0, fixed = true) "A pendulum";
 equation
+  der(phi) = w;
+  der(w) = -9.81 * sin(phi) - 0.1 * w;
+  4 * der(big) = tanh(small - big);
+  der(small) = tanh(big - small);
   der(level) = inflow - outflow;
   der(p) = 1e9 * inflow - 50 * p;
   der(height) = fall;
@@ -43,10 +49,19 @@ def test_a_steady_motion_across_a_contact(yard):
     sim = yard.instantiate(solver="rosenbrock", step=1e-3)
     found = sim.trim(drift="place")
     expected = {"level": 4, "p": 2e7, "height": -9.81e-4, "place": 3, "speed": 5}
+    expected |= {"big": 29 / 5, "small": 29 / 5}
     assert found == pytest.approx({**dict.fromkeys(found, 0), **expected}, rel=1e-10, abs=1e-12)
     assert sim.time == 0
     sim.advance(1)
     assert {name: sim[name] for name in expected} == pytest.approx(expected | {"place": 8})
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"), [(1.4, 0), (-1.2, 0), (1.9, math.pi), (7, math.tau)]
+)
+def test_the_nearest_steady_state_is_found_even_if_unstable(yard, start, expected):
+    sim = yard.instantiate(parameters={"phi": start, "height": -1e-3})
+    assert sim.trim(drift="place")["phi"] == pytest.approx(expected)
 
 
 def test_free_inputs_and_parameters_meet_targets(yard):
@@ -84,7 +99,7 @@ def test_refusals(yard, keywords, message):
 
 def test_a_root_locus_over_a_held_speed_finds_the_flutter(yard):
     trim = {"free": "thrust", "drift": "place"}
-    locus = om2rt.root_locus(yard, "speed", np.linspace(1, 7, 8), trim=trim)
+    locus = om2rt.root_locus(yard, "speed", np.linspace(1, 7, 18), trim=trim)
     (flutter,) = locus.crossings
     assert (flutter.value, flutter.frequency, flutter.grows) == (
         pytest.approx(5, abs=1e-9),
