@@ -254,6 +254,17 @@ def add_experiment(parser: Parser, record_help: str) -> None:
     add_solver_options(parser)
 
 
+def add_units(parser: Parser) -> None:
+    """Add --units."""
+    parser.add_argument(
+        "--units",
+        metavar="CHOICE",
+        action="append",
+        default=[],
+        help="SI, metric, US, model, a unit, PATTERN=UNIT or NAME:=VALUE; may be repeated",
+    )
+
+
 def add_json(parser: Parser) -> None:
     """Add --json."""
     parser.add_argument("--json", action="store_true", help="print one JSON document instead")

@@ -11,7 +11,14 @@ from pathlib import Path
 
 import om2rt
 from om2rt._cli import requirements
-from om2rt._cli.arguments import Parser, add_experiment, add_model, add_solver, solver_options
+from om2rt._cli.arguments import (
+    Parser,
+    add_experiment,
+    add_model,
+    add_solver,
+    add_units,
+    solver_options,
+)
 from om2rt._cli.console import Console, counted, cut_short, shown, table
 from om2rt._cli.models import check_files, open_and_set, run_settings, time_span
 from om2rt._errors import Error
@@ -43,13 +50,7 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "--reference", metavar="FILE", help="fail unless the result lies in the tube of this CSV"
     )
-    parser.add_argument(
-        "--units",
-        metavar="CHOICE",
-        action="append",
-        default=[],
-        help="SI, metric, US, model, a unit, PATTERN=UNIT or NAME:=VALUE; may be repeated",
-    )
+    add_units(parser)
     requirements.add_junit(parser)
 
 
