@@ -43,6 +43,7 @@ def build_module(
     sources: list[Path] | None = None,
     interface: str | None = None,
     isolate: bool = False,
+    open: Iterable[str] = (),
     show: Iterable[str] | None = None,
 ) -> Path:
     """Return the folder of a module: `output`, or else one in the cache, which must not be changed.
@@ -61,6 +62,7 @@ def build_module(
         without=without,
         interface=interface,
         isolate=isolate,
+        open=open,
         show=show,
     )
     with Builder(libraries, progress, once=True) as builder:
@@ -106,6 +108,8 @@ class Builder:
     ) -> Path:
         """Build one module. See `build_module`."""
         options = options or Options()
+        if options.open and sources.is_fmu(model):
+            raise Error(f"{model} is an FMU, so nothing in it can be opened. Drive its inputs.")
         if (options.interface or options.isolate) and not sources.is_fmu(model):
             raise Error(f"{model} is no FMU, so it takes neither `interface` nor `isolate`.")
         if output is not None and not os.fspath(output):

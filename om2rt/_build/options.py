@@ -27,6 +27,7 @@ class Options:
     interface: str | None = None  # of an FMU
     isolate: bool = False
     show: tuple[str, ...] | None = None  # unless it is None, the build is for a protected export
+    open: tuple[str, ...] = ()  # patterns of the variables that take imports
 
     @staticmethod
     def of(
@@ -38,6 +39,7 @@ class Options:
         interface: str | None = None,
         isolate: bool = False,
         show: Iterable[str] | None = None,
+        open: Iterable[str] = (),
     ) -> Options:
         """Take options as users give them, with NumPy's values or a lone pattern."""
         if not isinstance(parameters, Mapping | None):
@@ -52,7 +54,17 @@ class Options:
             interface,
             bool(isolate),
             show=None if show is None else tuple(show),
+            open=_patterns(open),
         )
+
+
+def _patterns(given: Iterable[str]) -> tuple[str, ...]:
+    patterns = (
+        tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    )
+    if not all(isinstance(pattern, str) for pattern in patterns):
+        raise Error(f'open takes patterns such as "valve.*", not {given!r:.60}.')
+    return patterns
 
 
 def passes(names: Iterable[str]) -> tuple[str, ...]:

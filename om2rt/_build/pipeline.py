@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import os
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,7 +28,7 @@ from om2rt._toolchain.omc import TESTED_VERSIONS, Omc
 from om2rt._toolchain.session import Message, quote
 from om2rt._toolchain.settings import Progress
 from om2rt._toolchain.tools import find_compiler
-from om2rt._translate.request import OMC_FLAGS, PREFIX, Request
+from om2rt._translate.request import KEEPING_FLAGS, OMC_FLAGS, OPENING_FLAGS, PREFIX, Request
 
 LOG = "build.log"
 _MOST_WARNINGS = 10
@@ -62,10 +63,16 @@ def make_module(
 
     If it is the workspace's `last`, omc ends early and leaves its memory to the later stages.
     """
+    from om2rt._translate.translator import needs_all_variables
+
     generated, module = scratch / "omc", scratch / "module"
     name = choose_class(workspace, source)
     progress(f"Translating {name}")
-    messages = generate(workspace, name, options, generated)
+    messages = generate(workspace, name, options, generated, OPENING_FLAGS * bool(options.open))
+    if options.open and needs_all_variables(Request(generated, find_compiler(), open=options.open)):
+        progress(f"Translating {name} again, with its aliases")
+        shutil.rmtree(generated)
+        messages = generate(workspace, name, options, generated, KEEPING_FLAGS)
     _report(messages, progress)
 
     inputs = Inputs()
@@ -80,7 +87,7 @@ def make_module(
     omc = workspace.session.omc
     job = Job(name, options, scratch, inputs, progress, omc, declarations, messages)
     job.scene = SceneMaker(workspace, generated) if options.show is None else None
-    if last:
+    if last or options.open:  # omc cannot be made to forget those flags
         workspace.close()
 
     def advice() -> str:
@@ -99,7 +106,13 @@ def finish(job: Job, advice: Callable[[], str]) -> Path:
     progress(f"Optimising {name}")
     without = frozenset(options.without)
     request = Request(
-        generated, find_compiler(), options.freeze, options.keep, without=without, show=options.show
+        generated,
+        find_compiler(),
+        options.freeze,
+        options.keep,
+        without=without,
+        show=options.show,
+        open=options.open,
     )
     library = module / project.LIBRARY
     with project.preparing(module / "src", scratch / "build"):
@@ -110,6 +123,9 @@ def finish(job: Job, advice: Callable[[], str]) -> Path:
                 raise Error(f"{error}\n{remark}") from None
             raise
     _check_start_values(translation.description, options)
+    opening = [Message("warning", text) for text in translation.warnings]
+    _report(opening, progress)
+    job.messages = [*job.messages, *opening]
 
     progress(f"Compiling {name}")
     externals = find_externals(generated, job.omc, translation.external_functions, inputs)
@@ -131,11 +147,14 @@ def finish(job: Job, advice: Callable[[], str]) -> Path:
     return module
 
 
-def generate(workspace: Workspace, name: str, options: Options, folder: Path) -> list[Message]:
+def generate(
+    workspace: Workspace, name: str, options: Options, folder: Path, flags: tuple[str, ...] = ()
+) -> list[Message]:
     """Have omc write a model's C into a new folder. Return all that it had to say."""
     folder.mkdir()
     target = modifiers.apply(workspace, name, options.parameters) if options.parameters else name
-    workspace.call(f"setCommandLineOptions({quote(' '.join(OMC_FLAGS))}); cd({quote(folder)})")
+    words = " ".join((*OMC_FLAGS, *flags))
+    workspace.call(f"setCommandLineOptions({quote(words)}); cd({quote(folder)})")
     old_front_end = _needs_old_front_end(workspace, target)
     if old_front_end:
         workspace.call('setCommandLineOptions("-d=-newInst")')

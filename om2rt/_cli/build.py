@@ -44,6 +44,13 @@ def add_arguments(parser: Parser) -> None:
         help="parameters that stay tunable under --freeze; may be repeated",
     )
     parser.add_argument(
+        "--open",
+        metavar="PATTERN",
+        action="append",
+        default=[],
+        help="computed variables that an outside signal can replace or change; may be repeated",
+    )
+    parser.add_argument(
         "--without",
         metavar="PASS",
         type=_pass,
@@ -93,6 +100,7 @@ def _build(arguments: argparse.Namespace, console: Console, sources: list[Path])
         parameters=built_in_values(arguments, console),
         freeze=arguments.freeze,
         keep=arguments.keep,
+        open=arguments.open,
         without=arguments.without,
         progress=console.build_progress,
         step=arguments.step,

@@ -27,7 +27,7 @@ MODULE_TAGS = (
     "equations",
     "lookup",
 )
-WIDGET_TAGS = ("slider", "switch", "list", "readout", "gauge", "plot", "xy", "view")
+WIDGET_TAGS = ("slider", "switch", "list", "readout", "gauge", "plot", "xy", "view", "curve")
 CONTROL_TAGS = ("key", "axis", "button")
 _VALUES = ("set", "data")
 

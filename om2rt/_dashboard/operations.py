@@ -13,7 +13,7 @@ from om2rt._dashboard.editor import Editor
 from om2rt._dashboard.session import Json, Session
 from om2rt._dashboard.watcher import Watcher
 from om2rt._errors import Error
-from om2rt._rig import panel
+from om2rt._rig import curves, panel
 from om2rt._rig.rig import Rig, Status
 
 _POLL = 0.002  # seconds
@@ -75,6 +75,10 @@ class Operations:
         return [
             panel.describe_for_people(plan, plan.signals[n]) for n in names if n in plan.signals
         ]
+
+    def curve(self, table: str) -> Json:
+        rig = self._rig
+        return curves.drawing(rig.plan, table, rig.read)
 
     def reload(self) -> None:
         self._watcher.accept()

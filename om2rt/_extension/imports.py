@@ -39,6 +39,8 @@ class Imports:
         variable = scope.scalar(element["name"])
         if import_name(variable.name) in scope.inner:
             number = MODES.index(mode or ("replace" if text else "ignore")) + 1
+            if number > len(scope.names[mode_name(variable.name)].literals):
+                raise Error(f"{variable.name} is no number, so an import can only replace it.")
             if phase:
                 drive = self._take(
                     mode_name(variable.name), element, phase, _constant(scope, number)

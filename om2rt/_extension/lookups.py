@@ -31,6 +31,7 @@ _PARAMETERS: dict[str, tuple[float | tuple[str, ...], str]] = {
     "shift2": (0.0, "Is taken from u2"),
     "stretch2": (1.0, "Then divides u2"),
 }
+SETTINGS = ("data", *_PARAMETERS)
 _STEP = METHODS.index("step") + 1
 _LINE = Points(np.array([[0.0, 0.0], [1.0, 1.0]]), ("", ""))
 

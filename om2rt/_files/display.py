@@ -72,7 +72,8 @@ class Display:
         if variable.unit == "K" and variable.display_unit not in ("degC", "degF"):
             return "K"
         found = (unit for unit in SYSTEMS[self.system].values() if _suits(unit, variable))
-        return next(found, units.si_unit(variable.unit))
+        plain = units.si_unit(variable.unit)
+        return next(found, plain if plain != variable.unit or self.system == "SI" else None)
 
     def converted(self, name: str, variable: Variable) -> tuple[Variable, float, float]:
         """Return a variable as it is shown, and the scale and the offset that take it there."""

@@ -19,6 +19,8 @@ from om2rt._errors import Error
 from om2rt._extension.compiler import Source, compile_source
 from om2rt._extension.declarations import is_literal
 from om2rt._extension.model import ExtendedModel, Extension
+from om2rt._extension.procedure import inside
+from om2rt._opened import import_name
 from om2rt._rig.data_sets import Files, Given
 from om2rt._simulation import values
 from om2rt._simulation.model import Model, StrPath
@@ -64,6 +66,16 @@ def is_added(name: str, source: Source) -> bool:
     own = {element["name"] for element in source.elements if element.tag in DECLARING_TAGS}
     tables = {element["name"] for element in source.elements if element.tag == "lookup"}
     return name in own or name.rpartition(".")[0] in tables
+
+
+def to_open(model: Model, source: Source) -> list[str]:
+    """Return the variables that some elements import, and that a build would have to open."""
+    elements = list(source.elements)
+    imports = [*(e for e in elements if e.tag == "import"), *inside(elements, "import")]
+    found = (model._module.names.find(element["name"]) for element in imports)
+    variables = (each.variables[0] for each in found if each and not each.shape)
+    closed = (v for v in variables if v.kind == "algebraic")
+    return sorted({v.name for v in closed if import_name(v.name) not in model.variables})
 
 
 def extended(

@@ -84,8 +84,11 @@ class Maker:
             raise Error("A Python module cannot be faster than the rig. Give it a longer step.")
         return module
 
-    def _open(self, node: Node, source: str, built_in: dict[str, Any]) -> tuple[Model, list[Path]]:
+    def _open(
+        self, node: Node, source: str, built_in: dict[str, Any], more: list[str]
+    ) -> tuple[Model, list[Path]]:
         options = {"freeze": node["freeze"], "keep": (node["keep"] or "").split()}
+        options |= {"open": [*(node["open"] or "").split(), *more]}
         options |= {"interface": node["interface"], "isolate": node["isolate"]}
         key = repr((source, node["class"], options, built_in))
         if key not in self._opened:
@@ -121,7 +124,10 @@ class Maker:
         files: list[Path] = []
 
         def open_with(built_in: dict[str, Any]) -> Model:
-            model, files[:] = self._open(node, source, built_in)
+            model, files[:] = self._open(node, source, built_in, [])
+            can_build = not is_module(source) and not model._description.fmu
+            if can_build and (closed := extending.to_open(model, formulas)):
+                model, files[:] = self._open(node, source, built_in, closed)
             return model
 
         def refuse(own: str, error: Error) -> None:

@@ -8,6 +8,7 @@ from om2rt._config.grammar import CONTROL_TAGS, WIDGET_TAGS
 from om2rt._config.reading import Node, Problems
 from om2rt._config.sample import control_for, range_of, usual_display_unit
 from om2rt._errors import Error
+from om2rt._rig import curves
 from om2rt._rig.plan import Plan, Signal
 from om2rt._rig.shown import chosen_unit, convert_widget
 from om2rt._rig.wiring import conversion
@@ -99,6 +100,12 @@ def _widget(plan: Plan, node: Node, prefix: str, problems: Problems) -> Json:
     widget = {"kind": node.tag, **node.values}
     if node.tag == "view":
         return widget | {"signals": [], "camera": _camera(plan, node, prefix, problems)}
+    if node.tag == "curve":
+        table = curves.find(plan, prefix + node["table"])
+        marked = plan.scalar(prefix + node["signal"]) if node["signal"] else table.input
+        signals = [describe(plan, s) for s in (*table.settings.values(), marked) if s]
+        more = {"table": prefix + node["table"], "marked": marked.name if marked else None}
+        return widget | more | {"signals": signals}
     if node.tag == "xy":
         ends = [(plan.scalar(prefix + node[axis]), node[f"{axis}-unit"]) for axis in "xy"]
         widget["signals"] = [describe(plan, *end) for end in ends]
@@ -150,17 +157,17 @@ def _curves(plan: Plan, node: Node, prefix: str, problems: Problems) -> list[Jso
     named += [(child["name"], child["label"], child) for child in node.all("signal")]
     if not named and not node.children:
         raise Error("The plot has no signal. Give it the attribute signal, or <signal> elements.")
-    curves = []
+    drawn = []
     for pattern, label, owner in named:
         with problems.at(owner.place):
             signals = plan.matching(prefix + pattern)
             for signal in signals[: MOST_CURVES + 1]:
-                curves.append(describe(plan, signal, node["unit"]))
+                drawn.append(describe(plan, signal, node["unit"]))
                 if label and len(signals) == 1:
-                    curves[-1]["label"] = label
-    if len(curves) > MOST_CURVES:
+                    drawn[-1]["label"] = label
+    if len(drawn) > MOST_CURVES:
         raise Error(f"A plot has at most {MOST_CURVES} signals. Split it.")
-    return curves
+    return drawn
 
 
 def _check_control(plan: Plan, node: Node, signal: Signal, shown: Json) -> None:

@@ -138,6 +138,7 @@ def build(
     parameters: Mapping[str, Any] | None = None,
     freeze: bool = False,
     keep: Sequence[str] = (),
+    open: Sequence[str] = (),
     interface: str | None = None,
     isolate: bool = False,
 ) -> Model:
@@ -145,6 +146,7 @@ def build(
 
     `name` is the class, where the source has several. `parameters` are built in as modifiers.
     With `freeze`, only the parameters that match a pattern in `keep` can be set afterwards.
+    Computed variables that match a pattern in `open` take imports.
     An FMU can be built too, which sets its structural parameters. `load` explains its options.
     """
     return open_model(
@@ -155,6 +157,7 @@ def build(
         parameters=parameters,
         freeze=freeze,
         keep=keep,
+        open=open,
         interface=interface,
         isolate=isolate,
     )
@@ -169,6 +172,7 @@ def open_model(
     parameters: Mapping[str, Any] | None = None,
     freeze: bool = False,
     keep: Sequence[str] = (),
+    open: Sequence[str] = (),
     optimise: bool = True,
     without: Sequence[str] = (),
     progress: Callable[[str], None] | None = None,
@@ -188,12 +192,21 @@ def open_model(
     if is_config(str(folder)):
         from om2rt._rig.extending import model_of_config
 
-        if name or interface or isolate or modifiers or freeze or keep or output is not None:
+        if (
+            name
+            or interface
+            or isolate
+            or modifiers
+            or freeze
+            or keep
+            or open
+            or output is not None
+        ):
             raise Error(f"{folder} is a config. Its <model> says which class is built, and how.")
         return model_of_config(folder, libraries, progress)
     if all(os.path.isfile(folder / file) for file in (FILE_NAME, LIBRARY_NAME)):
         loaded = load(folder)
-        if interface or isolate or modifiers or freeze or keep or output is not None:
+        if interface or isolate or modifiers or freeze or keep or open or output is not None:
             raise Error(f"{folder} is built already. To build it differently, name its source.")
         if name is not None and not f".{loaded.name}".endswith(f".{name}"):
             raise Error(f"{folder} holds {loaded.name}, not {name}. Leave the class out.")
@@ -211,6 +224,7 @@ def open_model(
                 parameters=modifiers or None,
                 freeze=freeze,
                 keep=[keep] if isinstance(keep, str) else keep,
+                open=open,
                 optimise=optimise,
                 without=without,
                 progress=progress,

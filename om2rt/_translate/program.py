@@ -104,6 +104,10 @@ class Program:
         name = f"{PREFIX}_{name}"
         return self.steps(name) if name in self.source.functions else []
 
+    def replace_section(self, name: str, steps: list[Step]) -> None:
+        """Give one of omc's entry points other steps."""
+        self._steps[f"{PREFIX}_{name}"] = steps
+
     def steps(self, name: str) -> list[Step]:
         """Return the equations and loops that a generated function runs, in order."""
         if (origin := self._origin(name)) and origin.twin is not None:

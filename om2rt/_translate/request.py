@@ -13,6 +13,14 @@ OMC_FLAGS = ("--generateDynamicJacobian=none",)
 
 DEPENDENCIES = "dependencies.json"  # among the files of a translation
 DEPENDENCIES_FORMAT = 1
+# With variables to open, omc may not put one expression in place of another that equals it. The
+# translator's own passes make up for that.
+OPENING_FLAGS = (
+    "--preOptModules-=removeEqualRHS,comSubExp,resolveLoops,evalFunc",
+    "--postOptModules-=wrapFunctionCalls,removeSimpleEquations,removeConstants,constantLinearSystem",
+)
+# If one of them is an alias or a constant, omc has to keep all of those too.
+KEEPING_FLAGS = ("--removeSimpleEquations=none",)
 
 # docs/translator.md says what each does.
 PASSES = ("straighten", "inline", "hoist", "regroup", "sink", "roll", "unroll", "differentiate")
@@ -29,6 +37,7 @@ class Request:
     without: frozenset[str] = frozenset()  # PASSES to leave out; without all it is the plain path
     # If not None, the build is protected, and these patterns name what it shows beside its ports.
     show: tuple[str, ...] | None = None
+    open: tuple[str, ...] = ()  # patterns of the variables that take imports
 
 
 @dataclass
@@ -41,3 +50,4 @@ class Translation:
     warm: list[str] = field(default_factory=list)  # runs at events and when variables are read
     cold: list[str] = field(default_factory=list)  # runs at initialisation, or is only data
     external_functions: list[str] = field(default_factory=list)  # C symbols that it calls
+    warnings: list[str] = field(default_factory=list)

@@ -21,6 +21,7 @@ from om2rt._translate.graph import loaded, ordered
 from om2rt._translate.init_file import Key
 from om2rt._translate.layout import VARIABLES
 from om2rt._translate.loops import Loops
+from om2rt._translate.opening import Opener, is_substituted
 from om2rt._translate.program import Program
 from om2rt._translate.refusal import damaged, unsupported
 from om2rt._translate.request import DEPENDENCIES, Request, Translation
@@ -43,6 +44,12 @@ def translate(request: Request) -> Translation:
             raise damaged("the model", f"its parts do not fit together ({error!r})") from error
 
 
+def needs_all_variables(request: Request) -> bool:
+    """Tell whether omc has to translate again, with KEEPING_FLAGS, for the variables to open."""
+    with _room():
+        return is_substituted(Program(request.folder, request.compiler), request.open)
+
+
 @contextmanager
 def _room() -> Iterator[None]:
     """Millions of small objects stay alive to the end, so collecting would only cost time."""
@@ -59,7 +66,7 @@ def _room() -> Iterator[None]:
 
 def _translate(request: Request) -> Translation:
     program = Program(request.folder, request.compiler, request.show is not None)
-    init = program.init
+    init, opener = program.init, Opener(program, request.open)
     facts = Facts(program, request.without)
     shared = Shared(facts, Events(facts), Blocks(), Loops(Sampler(facts)))
     variables, keep = describe.listed(init), request.keep
@@ -105,7 +112,7 @@ def _translate(request: Request) -> Translation:
     stages |= dict.fromkeys([*(outputs & running.computed), ("now", 0)], "outputs")
     follows = followed_inputs(facts, running, describe.input_keys(facts, variables))
     describer = describe.Describer(facts, start, stages, starts, early, follows)
-    described = tuple(map(describer.variable, variables))
+    described = opener.completed(map(describer.variable, variables))
     digest = hashlib.sha256(repr([(v.name, v._storage) for v in described]).encode())
     digest.update(frame.identity().encode(errors="replace"))
     fingerprint = digest.hexdigest()[:32]
@@ -139,4 +146,5 @@ def _translate(request: Request) -> Translation:
     )
     translation = frame.translation(description)
     translation.files[DEPENDENCIES] = graph
+    translation.warnings += opener.warnings
     return translation

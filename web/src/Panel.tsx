@@ -5,6 +5,7 @@ import { useAnswer, useIsOnScreen } from "./hooks";
 import { IconButton } from "./Icon";
 import { View } from "./scene/View";
 import type { Group, Layout, Signal, Widget } from "./types";
+import { Curve } from "./widgets/Curve";
 import { Selector, Slider } from "./widgets/inputs";
 import { Gauge, Readout } from "./widgets/meters";
 import { TimePlot } from "./widgets/TimePlot";
@@ -19,6 +20,7 @@ const KINDS = {
   plot: TimePlot,
   xy: XyPlot,
   view: View,
+  curve: Curve,
 };
 const SEARCHABLE_FROM = 13; // widgets
 const MOST_MATCHES = 48;

@@ -32,6 +32,13 @@ export function useValue(signal: Signal, isWanted = true): number {
   return shown(signal, value);
 }
 
+/** Text that changes when any of some signals does. */
+export function useLatest(names: string[], isWanted = true): string {
+  useWatch(names, isWanted);
+  const read = () => names.map((name) => link.history.latest(name)).join();
+  return useSyncExternalStore(subscribeToReadouts, read);
+}
+
 export function useIsOnScreen(element: RefObject<Element | null>): boolean {
   const [isOnScreen, setIsOnScreen] = useState(false);
   useEffect(() => {

@@ -17,7 +17,7 @@ export interface Signal {
 }
 
 export interface Widget {
-  kind: "slider" | "switch" | "list" | "readout" | "gauge" | "plot" | "xy" | "view";
+  kind: "slider" | "switch" | "list" | "readout" | "gauge" | "plot" | "xy" | "view" | "curve";
   signals: Signal[];
   label?: string | null;
   span?: number;
@@ -27,6 +27,8 @@ export interface Widget {
   decimals?: number | null;
   window?: number;
   camera?: string | null;
+  table?: string;
+  marked?: string | null;
   height?: number | null;
 }
 

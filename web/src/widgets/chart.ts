@@ -49,8 +49,8 @@ export function useChart(box: RefObject<HTMLElement | null>, drawing: Drawing | 
     const element = box.current;
     if (!element || !drawing) return;
     const size = () => ({ width: element.clientWidth, height: element.clientHeight });
-    const empty =
-      drawing.options.mode === 2 ? [null, [[], []]] : drawing.options.series.map(() => []);
+    const { mode, series } = drawing.options;
+    const empty = series.map((_, place) => (mode !== 2 ? [] : place ? [[], []] : null));
     const chart = new uPlot(
       { ...drawing.options, ...size() },
       empty as unknown as uPlot.AlignedData,
