@@ -153,6 +153,13 @@ class _Exporter:
             with self._problems.at(wires[0].node.place):
                 links += self._links(wires, members)
 
+        for link in links:
+            if link.offset or (link.scale != 1 and not link.follows_from_units()):
+                self._note(
+                    f"warning: The value for {link.target.name}.{link.end} needs an offset or a "
+                    "linear transformation. SSP has those, but OMSimulator 2 passes over them."
+                )
+
         stops = [m.model.experiment.stop for m in plan.modules.values() if m.model]
         stop = plan.stop if plan.stop is not None else max(*stops, plan.start)
         writer = Writer(list(members.values()), links, list(self._ports(members)))

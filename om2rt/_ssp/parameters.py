@@ -61,7 +61,8 @@ def mapping_table(element: Element) -> dict[str, str]:
 
 def bound_values(binding: Element, component: Location | None) -> Iterator[tuple[str, Value]]:
     """Yield the names and the values of a <ParameterBinding> of a component or a system."""
-    values = _content(binding, binding.first("ParameterValues"), "ParameterSet", component)
+    holder = binding.first("ParameterValues") or binding  # Older tools leave that element out.
+    values = _content(binding, holder, "ParameterSet", component)
     entries: dict[str, list[Element]] = {}
     if mapping := binding.first("ParameterMapping"):
         for entry in _content(mapping, mapping, "ParameterMapping", component).all("MappingEntry"):
@@ -74,9 +75,7 @@ def bound_values(binding: Element, component: Location | None) -> Iterator[tuple
             yield entry["target"], value.through(entry)
 
 
-def _content(
-    element: Element, holder: Element | None, tag: str, component: Location | None
-) -> Element:
+def _content(element: Element, holder: Element, tag: str, component: Location | None) -> Element:
     """Return what an element has inline, in `holder`, or in the file that it names."""
     with element.at():
         if (kind := element.get("type", _TYPES[tag])) != _TYPES[tag]:
@@ -87,7 +86,7 @@ def _content(
                 is_packed = component.path.suffix.lower() != ".ssd"
                 base = component.inside(component.path.name) if is_packed else component
             return documents.read(base.join(element["source"])[0], tag)
-        if holder and (inline := holder.first(tag)):
+        if inline := holder.first(tag):
             return inline
         raise Error(f"<{element.tag}> has neither a source nor a <{tag}>. Give it one.")
 

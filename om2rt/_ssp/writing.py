@@ -60,6 +60,15 @@ class Link:
     offset: float
     notes: dict[str, str]
 
+    def follows_from_units(self) -> bool:
+        """Tell whether a tool that converts by the units' definitions does as the wire does."""
+        try:
+            line = conversion(self.source.unit_of(self.start), self.target.unit_of(self.end))
+        except Error:
+            return False
+        pairs = ((line.scale, self.scale), (line.offset, self.offset))
+        return all(math.isclose(a, b, rel_tol=1e-12) for a, b in pairs)
+
 
 @dataclass
 class Port:
@@ -74,6 +83,10 @@ def _add(parent: etree._Element, tag: str, **attributes: str) -> etree._Element:
     prefix, _, own = tag.partition(":")
     texts = {name: xml_text(text) for name, text in attributes.items()}
     return etree.SubElement(parent, f"{{{_NAMESPACES[prefix]}}}{own}", texts)
+
+
+def _for_omsimulator(annotations: etree._Element) -> etree._Element:
+    return _add(_add(annotations, "ssc:Annotation", type="org.openmodelica"), "oms:Annotations")
 
 
 class Writer:
@@ -101,7 +114,10 @@ class Writer:
             self._add_connections(_add(system, "ssd:Connections"))
         self._add_annotations(_add(system, "ssd:Annotations"), step)
         self._add_definitions(root)
-        _add(root, "ssd:DefaultExperiment", startTime=repr(start), stopTime=repr(stop))
+        run = _add(root, "ssd:DefaultExperiment", startTime=repr(start), stopTime=repr(stop))
+        # Without this, OMSimulator calls the file outdated.
+        result = {"resultFile": f"{name}_res.mat", "loggingInterval": "0", "bufferSize": "10"}
+        _add(_for_omsimulator(_add(run, "ssd:Annotations")), "oms:SimulationInformation", **result)
         return etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True)
 
     def _add_ports(self, system: etree._Element) -> None:
@@ -171,7 +187,7 @@ class Writer:
             ends = {"startElement": link.source.name, "startConnector": link.start}
             ends |= {"endElement": link.target.name, "endConnector": link.end}
             connection = _add(parent, "ssd:Connection", **ends)
-            if not _follows_from_units(link):
+            if not link.follows_from_units():
                 connection.set("suppressUnitConversion", "true")
                 if (link.scale, link.offset) != (1, 0):
                     line = {"factor": repr(link.scale), "offset": repr(link.offset)}
@@ -185,7 +201,7 @@ class Writer:
     def _add_annotations(self, parent: etree._Element, step: float) -> None:
         """SSP has no place for the step, so it goes where OMSimulator looks for it. That program
         refuses annotations in a component, so om2rt's notes are all in the system."""
-        own = _add(_add(parent, "ssc:Annotation", type="org.openmodelica"), "oms:Annotations")
+        own = _for_omsimulator(parent)
         master = {"description": "oms-ma", "stepSize": repr(step)}
         master |= dict.fromkeys(("absoluteTolerance", "relativeTolerance"), "1e-06")
         _add(_add(own, "oms:SimulationInformation"), "oms:FixedStepMaster", **master)
@@ -210,16 +226,6 @@ class Writer:
             parts = zip((*BASE_UNITS, "factor", "offset"), unit.definition, strict=True)
             given = {key: repr(value) for key, value in parts if value != (key == "factor")}
             _add(_add(units, "ssc:Unit", name=unit.name), "ssc:BaseUnit", **given)
-
-
-def _follows_from_units(link: Link) -> bool:
-    """Tell whether a tool that converts by the units' definitions does as the wire does."""
-    try:
-        line = conversion(link.source.unit_of(link.start), link.target.unit_of(link.end))
-    except Error:
-        return False
-    pairs = ((line.scale, link.scale), (line.offset, link.offset))
-    return all(math.isclose(a, b, rel_tol=1e-12) for a, b in pairs)
 
 
 def _word(value: Scalar, variable: Any) -> str:
