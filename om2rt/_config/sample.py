@@ -75,7 +75,7 @@ def is_edited(path: Path) -> bool:
 def with_step(text: str, step: float) -> str:
     """Return a sample config with another step."""
     body = text.partition("\n")[2]
-    return _sealed(body.replace(f' step="{STEP}"', f' step="{step!r}"', 1))
+    return _sealed(re.sub(r' step="[^"]*"', f' step="{step!r}"', body, count=1))
 
 
 def config(
@@ -94,6 +94,8 @@ def config(
     name = type_name(description.name)
     rig = etree.Element("rig", nsmap={"xsi": XSI} if schema_file else None)
     rig.attrib.update({"format": str(FORMAT), "step": STEP})
+    if description.fmu and description.fmu.step:
+        rig.set("step", repr(description.fmu.step))
     if description.experiment.start:
         rig.set("start", repr(description.experiment.start))
     for path in libraries:

@@ -113,7 +113,8 @@ def _describe(
     }
     experiment, step = _experiment(declared), None
     if declared.cosimulates and not can.canHandleVariableCommunicationStepSize:
-        step = experiment.interval if getattr(model.defaultExperiment, "stepSize", None) else None
+        names_one = getattr(model.defaultExperiment, "stepSize", None) or can.fixedInternalStepSize
+        step = experiment.interval if names_one else None
     return Description(
         name=model.modelName or declared.identifier,
         fingerprint=fingerprint,

@@ -62,6 +62,11 @@ def test_run_takes_an_fmu_and_a_build_gives_its_sample_config(cli):
         assert (row["time"], row["Probe.y"], row["Probe.bounces"]) == (1, 2, 2)
 
 
+def test_an_fmu_for_one_size_of_step_runs_at_its_own(cli):
+    fmu = probe(2, interfaces=["cs"], canHandleVariableCommunicationStepSize=False)
+    assert "in 100 steps of 10 ms" in cli("run", fmu, "--headless", "--fast").out
+
+
 def test_the_options_of_fmus_are_refused_elsewhere(cli, bench):
     assert "is no FMU" in cli("info", "Lag.mo", "--isolate", status=1).err
     assert "cannot be frozen" in cli("build", "p2.fmu", "--freeze", status=1).err

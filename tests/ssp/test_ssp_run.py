@@ -21,6 +21,7 @@ from systems import (
     system,
 )
 
+from om2rt._dashboard import diagram
 from om2rt._ssp.units import Unit, conversion
 
 RAW = 'suppressUnitConversion="true"'
@@ -89,6 +90,14 @@ def test_an_outer_input_is_free_and_has_the_bounds_of_its_variable(run):
     rig.write({"in": -2})
     rig.advance(1)
     assert rig["a.y"] == rig["b.u"] == -4
+
+
+def test_the_editor_shows_a_systems_parts_but_leaves_them_alone(run):
+    drawn = diagram.describe(run(CHAIN).plan)
+    assert {m["name"]: m["isOwn"] for m in drawn["modules"]} == dict.fromkeys(
+        ("top", "a", "b"), False
+    )
+    assert [wire["index"] for wire in drawn["wires"]] == [None] * 3
 
 
 def test_values_take_units_and_transformations_through_nested_systems(run):

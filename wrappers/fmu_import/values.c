@@ -98,22 +98,23 @@ static int64_t integer_at(const void *values, fmu_type type, size_t i) {
   }
 }
 
-/* Returns whether it had room. The rest of the cell is cleared, so that cells can be compared. */
+/* Returns whether it had room. */
 static bool take_text(const fmu *f, const fmu_run *run, size_t i, char *cell) {
   const size_t room = f->table->head.string_size - 1;
   const char *text = ((const char **)f->scratch)[i];
-  memset(cell, 0, room + 1);
+  *cell = 0;
   if (!text) return true;
   if (run->type == FMU_STRING) {
     const size_t length = strnlen(text, room + 1);
-    memcpy(cell, text, length < room ? length : room);
+    *(char *)mempcpy(cell, text, length < room ? length : room) = 0;
     return length <= room;
   }
   const size_t size = binary_sizes(f, run)[i];
   for (size_t k = 0; k < size && k < room / 2; k++) {
-    cell[2 * k] = "0123456789abcdef"[(unsigned char)text[k] >> 4];
-    cell[2 * k + 1] = "0123456789abcdef"[text[k] & 15];
+    *cell++ = "0123456789abcdef"[(unsigned char)text[k] >> 4];
+    *cell++ = "0123456789abcdef"[text[k] & 15];
   }
+  *cell = 0;
   return size <= room / 2;
 }
 
