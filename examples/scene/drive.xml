@@ -23,8 +23,8 @@
   <dashboard>
     <group title="Driver" width="3">
       <gauge signal="own.car.v" label="Speed" unit="km/h" min="0" max="100"/>
-      <slider signal="own.car.demand" label="Demand (↑ ↓)" unit="km/h"/>
-      <slider signal="own.car.steering" label="Steering (← →)" unit="deg" min="-35" max="35"/>
+      <slider signal="own.car.demand" label="Demand ↑↓" unit="km/h"/>
+      <slider signal="own.car.steering" label="Steering ←→" unit="deg" min="-35" max="35"/>
     </group>
     <group width="9">
       <view camera="Follow"/>

@@ -135,7 +135,7 @@ SCENE_TAGS: dict[str, Tag] = {
     "mesh": Tag(
         "Triangles from a file.",
         {
-            "file": needed("path", "An STL, an OBJ or a DAE file."),
+            "file": needed("path", "An STL, an OBJ, a DAE or a DXF file."),
             "scale": _text("One factor, or one for each axis; 0.001 is for millimetres.", "1"),
             **_SHAPE,
         },

@@ -134,6 +134,7 @@ def test_meshes_of_each_kind_are_drawn_and_a_broken_one_is_named(page, bench, se
 
 
 def test_a_result_plays_and_is_saved_as_a_video(page, serve, swing, browser):
+    page.set_viewport_size({"width": 540, "height": 350})
     page.goto(serve(swing.path, "--stop", 3.14, command="view").url)
     start = seen(page, RED)
     enter(page, "Value of the time", "1.57")
@@ -175,10 +176,11 @@ def test_a_result_plays_and_is_saved_as_a_video(page, serve, swing, browser):
 
 
 def test_the_example_is_driven_with_the_keyboard(page, serve):
+    page.set_viewport_size({"width": 330, "height": 200})
     page.goto(serve(EXAMPLES / "scene" / "drive.xml").url + "?camera=Follow")
     assert seen(page, BLUE)[2] > 0.02
     press(page, "Orbit")
     before = seen(page, BLUE, lambda x, y, share: 0 < share < 0.02)
-    page.mouse.click(320, 400)  # which stops the camera from keeping all in sight
+    page.mouse.click(160, 190)  # which stops the camera from keeping all in sight
     page.keyboard.down("ArrowUp")
     seen(page, BLUE, lambda x, y, share: not abs(x - before[0]) < 0.05)
