@@ -197,7 +197,7 @@ class Writer:
             declared = _real(name, (), part.unit)
             add(f"{final}parameter Real {declared} = {_inline(value)}{_about(part.description)};")
         elif isinstance(part, p.Input):
-            declared = _real(name, (part.size,) if part.size else (), part.unit)
+            declared = _real(name, (part.size,) if part.size else (), part.unit, part.nominal)
             add(f"{'input ' * (not self._partial)}Real {declared}{_about(part.description)};")
         elif isinstance(part, p.Output):
             add(f"{self._output()} {_real(name, (), part.unit)}{_about(part.description)};")
@@ -335,9 +335,11 @@ def _array(texts: Sequence[str]) -> str:
     return texts[0] if len(texts) == 1 else f"{{{', '.join(texts)}}}"
 
 
-def _real(name: str, size: Sequence[int], unit: str) -> str:
+def _real(name: str, size: Sequence[int], unit: str, nominal: float = 0) -> str:
     shape = f"[{', '.join(map(str, size))}]" if size else ""
-    return name + shape + (f"({'each ' * bool(size)}unit={string(unit)})" if unit else "")
+    attributes = [f"unit={string(unit)}"] * bool(unit) + [f"nominal={nominal!r}"] * bool(nominal)
+    listed = ", ".join("each " * bool(size) + attribute for attribute in attributes)
+    return name + shape + (listed and f"({listed})")
 
 
 def _indented(lines: Iterable[str]) -> list[str]:

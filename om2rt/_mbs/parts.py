@@ -78,6 +78,7 @@ class Input:
     unit: str = ""
     description: str = ""
     size: int = 0  # of a vector, or zero for a scalar
+    nominal: float = 0.0  # how far its slider goes, or zero
 
 
 @dataclass(frozen=True)

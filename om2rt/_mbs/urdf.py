@@ -287,10 +287,11 @@ class _Robot:
             return mechanism.parameter(name, value, unit, f"{meaning} of {joint.name}")
 
         if drive == "input":
-            wanted = mechanism.input(
-                self._unique(f"{joint.name}_effort"), effort, f"Drives {joint.name}"
+            name = self._unique(f"{joint.name}_effort")
+            mechanism._data.add(
+                p.Input(name, effort, f"Drives {joint.name}", nominal=mechanics.effort)
             )
-            yield urdf_loads.limited(wanted, mechanics.effort)
+            yield urdf_loads.limited(mechanism[name], mechanics.effort)
         elif drive == "flange":
             mechanism.flange(self._unique(f"{joint.name}_flange"), joint)
         if mechanics.damping:

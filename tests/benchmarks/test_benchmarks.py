@@ -118,3 +118,8 @@ def test_host_timing(rows):
     (row,) = rows("host_timing", "--rates=200", "--seconds=3", "--viewers=2")
     assert row["ratio"] == pytest.approx(row["p99_us"] / row["loop_p99_us"])
     assert len(row["frames"]) == 2 and min(row["frames"]) > 0
+
+
+def test_scene_cost(rows):
+    (row,) = rows("scene_cost", BENCHMARKS.parent / "examples/scene/drive.xml", "--seconds=1")
+    assert row["values"] > 0 and row["ratio"] == pytest.approx(row["viewed_us"] / row["alone_us"])

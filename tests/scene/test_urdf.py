@@ -133,7 +133,8 @@ def test_the_example_is_a_model_that_comes_to_rest_on_its_stops():
     weight = 9.81 * (1.5 * 0.15 + 0.1 * 0.36) * np.cos(sim["shoulder.q"] + sim["elbow.q"])
     assert (-1 - sim["elbow.q"]) * sim["elbow_stop"] == pytest.approx(weight, rel=1e-3)
     assert -0.32 < sim["shoulder.q"] < -0.3 and abs(sim["waist.v"]) < 1e-6
-    assert (model.path / "scene.json").exists()
+    config = (model.path / "Arm.xml").read_text()
+    assert '"Arm.elbow_effort" min="-20" max="20"' in config and "<view/>" in config
 
 
 def test_flanges_take_the_place_of_inputs():
