@@ -18,6 +18,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import fmpy
 import harness
 import numpy as np
 import omc_builds
@@ -27,6 +28,8 @@ from numpy.typing import NDArray
 import om2rt
 from om2rt import _system
 from om2rt._build.cmake import build_cached
+from om2rt._export.binary import fmi_headers
+from om2rt._export.fmu import export_fmu
 from om2rt._times import seconds
 
 Array = NDArray[np.float64]
@@ -70,7 +73,7 @@ class Loop:
         self, fmu: omc_builds.Fmu, grid: Grid, folder: Path, module: Path | None = None
     ) -> None:
         includes = {
-            "FMI_INCLUDE_DIR": str(fmu.include_dir),
+            "FMI_INCLUDE_DIR": str(fmi_headers()),
             "OM2RT_INCLUDE_DIR": str(_system.c_sources() / "wrappers" / "include"),
         }
         program = build_cached("step-loop", HERE / "step_loop", includes) / "step_loop"
@@ -84,7 +87,7 @@ class Loop:
 
     def follow(self, path: Array) -> None:
         """Evaluate along these states from now on, instead of integrating."""
-        self._path = f"{self._kind}-path"
+        self._path = f"path-{id(self)}"
         np.ascontiguousarray(path).tofile(self._folder / self._path)
 
     def _run(self, flags: str, duration: float, trace: str) -> float:
@@ -185,6 +188,20 @@ def _shared_states(model: om2rt.Model, fmu: omc_builds.Fmu) -> tuple[list[int], 
     return [v._storage.state for v in shared.values()], list(shared), signs
 
 
+def _exported(model: om2rt.Model, folder: Path) -> omc_builds.Fmu:
+    """Return om2rt's own FMI 2 export, laid out as omc's is."""
+    export_fmu(model, folder / "ours.fmu", version=2)
+    unpacked = Path(fmpy.extract(folder / "ours.fmu", folder / "ours"))
+    about = fmpy.read_model_description(unpacked, validate=False)
+    fmu = omc_builds.Fmu(
+        unpacked, about.guid, (*_state_names(model),), about.numberOfEventIndicators
+    )
+    fmu.library.symlink_to(
+        unpacked / "binaries" / fmpy.platform / f"{about.modelExchange.modelIdentifier}.so"
+    )
+    return fmu
+
+
 def measure(
     model: om2rt.Model,
     fmu: omc_builds.Fmu,
@@ -192,8 +209,9 @@ def measure(
     most_steps: int,
     repeats: int,
     folder: Path,
+    exported: omc_builds.Fmu | None = None,
 ) -> dict[str, Any]:
-    """Check that the module and the FMU agree, and then time them in turns."""
+    """Check that the module, or its export, and omc's FMU agree. Then time them in turns."""
     if not fmu.states:
         raise om2rt.Error("It has no state, so it has no Euler step.")
     if missing := [name for name in fmu.states if name not in model.variables]:
@@ -211,10 +229,15 @@ def measure(
     columns = list(range(len(fmu.states)))
     if ours is None:
         own, columns, signs = _shared_states(model, fmu)
-        module = Loop(fmu, grid, folder, model.path / "module.so")
+        library = None if exported else model.path / "module.so"
+        module = Loop(exported or fmu, grid, folder, library)
         module.follow(_states(model, _state_names(model), grid, "dassl"))
         theirs.follow(reference)
         ours, our_timer = module.trace(completes=True)[:, own] * signs, module.timer()
+    elif exported:
+        own, columns, signs = _shared_states(model, fmu)
+        loop = Loop(exported, grid, folder)
+        ours, our_timer = loop.trace(completes=True, locates=True)[:, own] * signs, loop.timer()
     else:
         our_timer = _advance_timer(model, grid)
 
@@ -258,7 +281,9 @@ def _job(case: Case, frozen: bool, options: argparse.Namespace) -> dict[str, Any
     model = case.build(freeze=frozen)
     fmu = omc_builds.fmu(case, options.builds, frozen=frozen)
     with tempfile.TemporaryDirectory() as folder:
-        run = partial(measure, model, fmu, most_steps=options.steps, repeats=options.repeats)
+        exported = _exported(model, Path(folder)) if options.export else None
+        limits = {"most_steps": options.steps, "repeats": options.repeats}
+        run = partial(measure, model, fmu, exported=exported, **limits)
         try:
             return run(options.step, folder=Path(folder))
         except LoopFailed:  # A long step can take a loop's solver to another solution.
@@ -270,6 +295,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     omc_builds.add_options(parser)
     add = parser.add_argument
     add("--only", choices=KINDS, help="one kind of parameters")
+    add("--export", action="store_true", help="time om2rt's FMU in the same loop, not its module")
     add("--step", default="1ms", metavar="H", help="(%(default)s)")
     add("--steps", type=int, default=2000, metavar="N", help="the most in a run (%(default)s)")
     options = harness.parse(parser, arguments)
@@ -289,7 +315,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "One Euler step",
         "time of omc's FMU / time of om2rt",
         COLUMNS,
-        {"step": options.step, "flags": omc_builds.C_FLAGS},
+        {"step": options.step, "flags": omc_builds.C_FLAGS, "export": options.export},
     )
     for case in harness.cases(options):
         for kind in [options.only] if options.only else KINDS:

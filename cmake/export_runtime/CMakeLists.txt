@@ -21,3 +21,6 @@ file(GLOB stepping "${wrappers}/instance/*.c" "${wrappers}/solvers/*.c" "${wrapp
 list(FILTER stepping EXCLUDE REGEX "/lu[.]c$")
 set_source_files_properties(${stepping} PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 set_source_files_properties("${wrappers}/solvers/lu.c" PROPERTIES COMPILE_OPTIONS -O3)
+# A model's own shared library may serve several binaries and modules at once.
+set_source_files_properties("${wrappers}/support/utilities.c"
+                            PROPERTIES COMPILE_OPTIONS -UOM2RT_EXPORTED)

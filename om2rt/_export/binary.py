@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import importlib.util
 import os
 from collections.abc import Mapping, Sequence
@@ -14,21 +15,26 @@ from om2rt._build.externals import FOLDER
 from om2rt._errors import Error
 from om2rt._export import c_text, libraries
 from om2rt._export.subject import Subject
+from om2rt._files.archives import Contents
+from om2rt._simulation.plugins import sundials_plugin
 from om2rt._toolchain.sundials import find_sundials
 from om2rt._toolchain.sysroot import OLD_GLIBC, find_sysroot
 
+PLUGIN = "om2rt_sundials.so"
 # A model's own shared libraries call these in the binary.
-_UTILITIES = "Modelica*Error; Modelica*Warning; Modelica*Message; Modelica*ateString*;"
+_UTILITIES = (
+    "om2rt_caller*; Modelica*Error; Modelica*Warning; Modelica*Message; Modelica*ateString*;"
+)
 
 
 @dataclass
 class Binary:
     path: Path
-    carried: dict[str, Path]  # the shared libraries that must lie beside it, by name
+    carried: Contents  # the shared libraries that must lie beside it, by name
     glibc: tuple[int, ...]
 
 
-def _fmi_headers() -> Path:
+def fmi_headers() -> Path:
     """Return the folder of the standard's headers, which FMPy has."""
     spec = importlib.util.find_spec("fmpy")
     if spec and spec.origin and (Path(spec.origin).parent / "c-code" / "fmi3Functions.h").exists():
@@ -68,28 +74,15 @@ def _build(
 ) -> Binary:
     root = _system.c_sources()
     target = {"CMAKE_SYSROOT": str(sysroot)} if sysroot else {}
-    options = target | {"FMI_INCLUDE_DIR": str(_fmi_headers())}
+    options = target | {"FMI_INCLUDE_DIR": str(fmi_headers())}
     runtime = cmake.build_cached("export", root / "cmake" / "export_runtime", options)
 
     sections = {key: list(values) for key, values in subject.sections.items()}
     own = {name for heat in ("HOT", "WARM", "COLD") for name in sections.get(heat, ())}
     sections["WARM"] = [*sections.get("WARM", ())]
     sections["WARM"] += [name for name in files if name.endswith(".c") and name not in own]
-    # The module's copies of shared libraries outlast the originals.
-    copies = subject.model.path / FOLDER
-    linked = [
-        str(copies / Path(name).name) if (copies / Path(name).name).is_file() else name
-        for name in sections.get("LIBRARIES", ())
-    ]
-    if subject.solver.plugin:
-        sundials = find_sundials()
-        plugin = root / "wrappers" / "solvers" / "sundials"
-        sections["WARM"] += map(str, sorted(plugin.glob("*.c")))
-        sections.setdefault("INCLUDE_DIRECTORIES", []).append(str(sundials.include_dir))
-        parts = (f"libsundials_{part}.so" for part in ("cvode", "ida", "nvecserial", "core"))
-        linked += (str(p) for part in parts if (p := sundials.library_dir / part).exists())
     has_own = bool(sections.pop("SHARED_FOLDER", None))
-    sections |= {"LIBRARIES": linked, "EXPORTS": [str(folder / "exports.map")]}
+    sections |= {"LIBRARIES": subject.libraries, "EXPORTS": [str(folder / "exports.map")]}
     sections["SUPPORT"] = [str(runtime / "libom2rt_export.a")]
 
     public = "".join(f"{name}; " for name in names) + _UTILITIES * has_own
@@ -108,5 +101,28 @@ def _build(
         (folder / name).write_bytes(text.encode(errors="surrogateescape"))
     library = folder / project.LIBRARY
     project.compile_project(folder, folder / "build", library, subject.name, None, target)
-    places = [copies, *(Path(name).parent for name in linked if os.path.isabs(name))]
-    return Binary(library, *libraries.gather(library, places))
+    folders = [Path(name).parent for name in subject.libraries if os.path.isabs(name)]
+    found, glibc = libraries.gather(library, [subject.model.path / FOLDER, *folders])
+    binary = Binary(library, dict(found), glibc)
+    if subject.solver.plugin:
+        _carry_sundials(binary, target)
+    return binary
+
+
+def _carry_sundials(binary: Binary, target: Mapping[str, str]) -> None:
+    sundials = find_sundials()
+    options = {
+        "CMAKE_PROJECT_INCLUDE": str(_system.c_sources() / "cmake" / "old_glibc.cmake"),
+        "CMAKE_BUILD_WITH_INSTALL_RPATH": "ON",
+        "CMAKE_INSTALL_RPATH": "$ORIGIN",
+        "CMAKE_MODULE_LINKER_FLAGS": "-s -Wl,--disable-new-dtags",
+    }
+    plugin = sundials_plugin(sundials, {**target, **options})
+    found, glibc = libraries.gather(plugin, [sundials.library_dir])
+    binary.glibc = max(binary.glibc, glibc)
+    # The loader would take a library of the same name that the importer has loaded.
+    old = "libsundials_"
+    new = f"libsun{hashlib.sha256(sundials.version.encode()).hexdigest()[:5]}_"
+    for name, path in {PLUGIN: plugin, **found}.items():
+        content = path.read_bytes().replace(old.encode(), new.encode())
+        binary.carried[name.replace(old, new)] = content

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from om2rt._description import Variable
 from om2rt._export import c_text
+from om2rt._export.binary import PLUGIN
 from om2rt._export.interface import Entry, Interface
 from om2rt._export.subject import Subject
 
@@ -49,6 +50,7 @@ def write(subject: Subject, interface: Interface, token: str, *, reads_files: bo
         "fmu_table.c",
         subject,
         token=token,
+        plugin=PLUGIN,
         rows=rows,
         first_rows=[*first_rows, len(rows)],
         givens=givens,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection
 from importlib import metadata
 from pathlib import Path
 
@@ -15,7 +15,7 @@ def own_licence() -> str:
     return metadata.distribution("om2rt").read_text("licenses/LICENSE") or "The MIT licence.\n"
 
 
-def files(subject: Subject, carried: Mapping[str, Path]) -> dict[str, Path | bytes]:
+def files(subject: Subject, carried: Collection[str]) -> dict[str, Path | bytes]:
     """Return the files, by name."""
     text = "The model is under its owner's terms.\n"
     found: dict[str, Path | bytes] = {}

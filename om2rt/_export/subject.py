@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from om2rt import _solver_list
-from om2rt._build import project
+from om2rt._build import externals, project
 from om2rt._build.resources import FOLDER
 from om2rt._build.syntax import split_name
 from om2rt._description import Scalar, Variable
@@ -78,6 +78,13 @@ class Subject:
     def sections(self) -> dict[str, list[str]]:
         """The module's sources, include folders and libraries."""
         return project.read_project(self.source_folder)
+
+    @property
+    def libraries(self) -> list[str]:
+        """What it links. The module's copies of shared libraries outlast the originals."""
+        names = self.sections.get("LIBRARIES", ())
+        copies = (self.model.path / externals.FOLDER / Path(name).name for name in names)
+        return [str(c) if c.is_file() else name for name, c in zip(names, copies, strict=True)]
 
     @functools.cached_property
     def graph(self) -> dependencies.Graph | None:

@@ -50,28 +50,27 @@ def _included(subject: Subject, source: Path, scratch: Path) -> list[Path]:
 
 
 def _used_libraries(subject: Subject, sources: Sequence[Path], scratch: Path) -> list[str]:
-    names = [name for name in subject.sections.get("LIBRARIES", ()) if name != "-lpthread"]
+    names = [name for name in subject.libraries if name != "-lpthread"]
     if not names:
         return []
     options = ["-shared", "-fPIC", "-o", "trial.so", "-Wl,--as-needed,-Map=trial.map"]
     _compile(subject, [*options, *sources, "-Wl,--start-group", *names, "-Wl,--end-group"], scratch)
     members = (scratch / "trial.map").read_text(errors="replace")
-    shared = {name.partition(".so")[0] for name in needs_of(scratch / "trial.so").names}
+    shared = set(map(_stem, needs_of(scratch / "trial.so").names))
 
     def is_used(name: str) -> bool:
         if name.endswith(".o") or f"{name}(" in members:
             return True
         if name.startswith("-l"):
             return f"lib{name[2:]}" in shared or f"lib{name[2:]}.a(" in members
-        return any(
-            Path(each).name.partition(".so")[0] in shared for each in (name, os.path.realpath(name))
-        )
+        return not shared.isdisjoint([_stem(name), _stem(os.path.realpath(name))])
 
-    return [
-        name
-        for name in names
-        if is_used(name) or (shared and "lapack" in name and "libopenblas" in shared)
-    ]
+    return list(filter(is_used, names))
+
+
+def _stem(path: str) -> str:
+    """Return a library's name with no version, as in libopenblas for libopenblasp-r0.3.so."""
+    return re.sub(r"(p-r[0-9.]+)?\.so.*", "", os.path.basename(path))
 
 
 def gather(subject: Subject, external: str | None, scratch: Path) -> UsersC:

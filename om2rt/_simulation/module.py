@@ -108,12 +108,25 @@ def loadable(path: Path) -> bytes:
     # The loader maps a file that is cut short, and the first use of it ends the process.
     if len(header) < 64 or status.st_size < _elf_size(header):
         raise OSError("the file is incomplete")
+    if header.startswith(b"\x7fELF") and header[18:20] != _own_machine():
+        raise OSError(f"it is for another kind of processor than this {os.uname().machine}")
     return _fresh_spelling(path, status)
+
+
+@functools.cache
+def _own_machine() -> bytes:
+    with open(_core.__file__, "rb") as file:
+        return file.read(20)[18:]
 
 
 def _load(path: Path) -> _core.Module:
     try:
         return _core.Module(loadable(path))
+    except NotImplementedError as missing:
+        raise Error(
+            f"{path.parent} was built for a processor with {missing}, which this one lacks. Build "
+            "the model here, or with OM2RT_PORTABLE=1 for any processor of its kind."
+        ) from None
     except OSError as error:
         reason = error.strerror or str(error).rpartition(f"{LIBRARY_NAME}: ")[2]
         raise Error(f"Cannot load {path}: {reason}. Build the model again.") from None

@@ -11,8 +11,7 @@ static char *copy_of(const char *text) {
 }
 
 static om2rt_settings settings_of(const om2rt_fmu *fmu) {
-  const om2rt_solver *solver = fmu->steps_itself ? table->solver() : &om2rt_euler;
-  om2rt_settings settings = om2rt_default_settings(om2rt_module(), solver, table->step);
+  om2rt_settings settings = om2rt_default_settings(om2rt_module(), fmu->solver, table->step);
   settings.start = fmu->now.start;
   settings.tolerance = fmu->now.tolerance;
   return settings;
@@ -52,6 +51,8 @@ om2rt_fmu *om2rt_fmu_create(om2rt_fmu draft, const char *name, const char *token
         "The binary and modelDescription.xml are from different exports. Unpack the FMU again.";
   else if (table->is_protected && !draft.steps_itself)
     problem = "This FMU is for co-simulation only.";
+  else if (!(draft.solver = draft.steps_itself ? table->solver() : &om2rt_euler))
+    problem = "The solver cannot be loaded. Keep all files of the binary's folder together.";
 
   om2rt_fmu *fmu = problem ? NULL : malloc(sizeof *fmu);
   if (fmu) {

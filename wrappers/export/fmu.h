@@ -46,6 +46,9 @@ typedef struct om2rt_fmu_table {
 
 extern const om2rt_fmu_table om2rt_fmu_contents;
 
+/* plugin.c. It returns NULL if the file cannot be loaded. */
+const om2rt_solver *om2rt_carried_solver(const char *file, const char *name);
+
 /* An instance */
 
 /* The numbers are those of both standards. */
@@ -93,6 +96,7 @@ typedef void om2rt_fmu_logger(om2rt_fmu *fmu, om2rt_fmu_status status, const cha
 
 struct om2rt_fmu {
   om2rt_instance *sim;
+  const om2rt_solver *solver;
   om2rt_fmu_progress now;
   bool has_derivatives, has_indicators; /* of model exchange, at the current point */
   bool steps_itself;                    /* co-simulation */

@@ -23,7 +23,8 @@ void om2rt_bad_rank(om2rt_work *w, int ndims, om2rt_integer wanted) {
 
 void om2rt_bad_size(om2rt_work *w, om2rt_integer size) {
   if (size < 0) om2rt_throw(w, -1, "an array cannot have the negative size %lld.", (long long)size);
-  om2rt_throw(w, -1, "an array is too large: it can have at most %d elements.", OM2RT_MAX_ELEMENTS);
+  om2rt_throw(w, -1, "an array is too large: it can have at most %d elements.",
+              (int)OM2RT_MAX_ELEMENTS);
 }
 
 static const char *shape_text(om2rt_array a, char *text) {
