@@ -11,7 +11,7 @@ INSTALLED_FROM := pyproject.toml CMakeLists.txt $(shell find wrappers cmake mode
                   web/index.html web/package-lock.json web/build.py \
                   $(shell find om2rt -name __init__.py)
 
-.PHONY: demo test lint browser format clean
+.PHONY: demo test lint browser programs format clean
 .NOTPARALLEL:
 
 demo: .venv/product
@@ -20,7 +20,7 @@ demo: .venv/product
 	$(BIN)/om2rt compare build/DoublePendulum --solvers euler,rk4,dassl,cvode,ida \
 	    --plot build/solvers.png
 
-test: lint browser
+test: lint browser programs
 	$(BIN)/python -m pytest -n $(WORKERS) $(PYTEST_FLAGS)
 
 lint: .venv/tools
@@ -42,6 +42,17 @@ browser: .venv/tools
 	    apt-get update -qq && \
 	    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium; \
 	else $(BIN)/playwright install chromium; fi
+
+# Other programs that the tests run, each as COMMAND:PACKAGES of Debian.
+PROGRAMS := clang:clang tcc:tcc g++:g++ \
+            arm-none-eabi-gcc:gcc-arm-none-eabi,libnewlib-arm-none-eabi
+programs:
+	@missing=$$(for p in $(PROGRAMS); do \
+	    command -v $${p%%:*} >/dev/null || echo $${p#*:} | tr , ' '; done); \
+	if [ -z "$$missing" ]; then :; \
+	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then apt-get update -qq && \
+	    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; \
+	else echo The tests need more programs. On Debian: sudo apt install $$missing >&2; exit 1; fi
 
 format: .venv/tools
 	$(BIN)/ruff format

@@ -50,6 +50,9 @@ def test_step_cost_with_a_stable_and_an_unstable_step(rows, lag, tmp_path):
     assert (stable["method"], stable["steps"]) == ("euler", 1000)
     assert (unstable["method"], unstable["steps"]) == ("trajectory", 8)
     assert stable["ratio"] == pytest.approx(stable["omc_ns"] / stable["om2rt_ns"])
+    for step, method in (("1ms", "euler"), ("0.125", "trajectory")):
+        (exported,) = rows("step_cost", *options, "--export", f"--step={step}")
+        assert exported["method"] == method and exported["difference"] < 1e-6
     assert library.stat().st_mtime_ns == built
     assert ">Lag<" in (tmp_path / "ratios.svg").read_text()
 
