@@ -167,6 +167,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     add("--sample", type=harness.positive, default=500, metavar="N", help="FMPy's (%(default)s)")
     add("--stop", type=float, default=1.0, metavar="SECONDS", help="(%(default)s)")
     add("--step", type=float, default=1e-3, metavar="SECONDS", help="Euler's (%(default)s)")
+    add("--only", choices=("euler", "dassl"), help="one of om2rt's two solvers")
     options = harness.parse(parser, arguments)
     if not options.models and not options.suite:
         options.models = [str(harness.HERE.parent / "examples" / "QuarterCar.mo")]
@@ -183,7 +184,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             ("One core, with euler on two", Study.against_one_core, "euler"),
             ("One core, with dassl on two", Study.against_one_core, "dassl"),
         ):
-            report.measure(case.label, kind, partial(_job, case, options, method, solver))
+            if options.only in (None, solver):
+                report.measure(case.label, kind, partial(_job, case, options, method, solver))
     return int(bool(report.failures)) if options.prepare else report.finish(options)
 
 

@@ -15,11 +15,11 @@ from om2rt._files.signals import Floats
 
 _RANK = 1e-9  # of the size of the terms in a row
 _SCATTER = 1e-2  # the farthest that a zero can stray, in 1/s
-_FAINT = 1e-3  # a row or a column is never scaled up by more than the inverse of this
+_FAINT = 0.3  # a row or a column is never scaled up by more than the inverse of this
 
 
 def eigenvalues_of(matrix: Floats) -> Complexes:
-    """Return the eigenvalues, the slowest first."""
+    """Return the eigenvalues, the slowest first. The states should be scaled to sizes near 1."""
     values = np.linalg.eigvals(matrix).astype(np.complex128)
     rate = min(float(np.abs(values).max(initial=0)), 1.0)
     if small := int((np.abs(values) <= _SCATTER * rate).sum()):

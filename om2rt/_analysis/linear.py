@@ -45,6 +45,7 @@ class LinearModel(Plotted):
     time: float
     operating_point: dict[str, float]  # the states, their derivatives, the inputs and the outputs
     units: dict[str, str]
+    _scales: Floats  # the typical size of each state
 
     def __repr__(self) -> str:
         sizes = f"{len(self.states)} states, {len(self.inputs)} inputs, {len(self.outputs)} outputs"
@@ -53,7 +54,7 @@ class LinearModel(Plotted):
     @cached_property
     def eigenvalues(self) -> Complexes:
         """The eigenvalues of A, the slowest first."""
-        return eigenvalues_of(self.A)
+        return eigenvalues_of(self.A * self._scales / self._scales[:, None])
 
     @cached_property
     def modes(self) -> list[Mode]:
@@ -177,4 +178,5 @@ def linearize(sim: Instance, inputs: Patterns | None, outputs: Patterns | None) 
         sim.time,
         {name: float(value) for name, value in point.items()},
         {name: module.names[name].unit if name in module.names else "" for name in point},
+        scales[:n],
     )

@@ -9,9 +9,13 @@ import re
 from typing import Any
 
 from om2rt._cli import studies
-from om2rt._cli.arguments import Parser, UsageError, count_type
+from om2rt._cli.arguments import Parser, UsageError, add_units, count_type
 from om2rt._cli.console import Console, counted, shown, table
+from om2rt._cli.requirements import add_junit
 from om2rt._errors import Error
+from om2rt._files import junit
+from om2rt._files.atomic import check_output, write_text
+from om2rt._files.display import define_among, display_of
 from om2rt._studies.designs import DESIGNS
 from om2rt._studies.journal import Journal
 from om2rt._studies.ranges import MOST_RUNS
@@ -56,6 +60,8 @@ def add_arguments(parser: Parser) -> None:
     )
     add("--trajectories", metavar="FILE", help="a .parquet file for all rows of all runs")
     add("--restart", action="store_true", help="do not go on from an interrupted sweep")
+    add_units(parser)
+    add_junit(parser)
     studies.add_running(parser)
 
 
@@ -70,17 +76,20 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
     is_piped = arguments.output in _STANDARD_OUTPUT
     _check_usage(arguments, vary, is_piped)
     where = studies.running(arguments)
-    studies.check_paths(
-        arguments, {"--cases": arguments.cases}, trajectories=arguments.trajectories
-    )
+    more = {"trajectories": arguments.trajectories, "junit": arguments.junit}
+    studies.check_paths(arguments, {"--cases": arguments.cases}, **more)
+    if arguments.junit is not None:
+        check_output(arguments.junit)
     check_outputs(None if is_piped else arguments.output, arguments.trajectories)
     if is_piped:
         console.reserve_output()
 
+    choices = define_among(arguments.units)
     model, settings = studies.open_study(arguments, console)
     plan = Plan(model, vary, arguments.cases, settings, where["timeout"])
     plan.choose_design(arguments.design, arguments.runs, where["seed"], arguments.sensitivity)
-    plan.choose_results(arguments.record, metrics, keeps_rows=arguments.trajectories is not None)
+    display, keeps_rows = display_of(choices, model.variables), arguments.trajectories is not None
+    plan.choose_results(arguments.record, metrics, display, keeps_rows=keeps_rows)
     result = _run(plan, arguments, console, is_piped)
 
     if arguments.json:
@@ -89,9 +98,11 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         console.print(_text(model.name, result, arguments))
     if arguments.plot:
         result.plot(arguments.plot)
+    if arguments.junit:
+        write_text(arguments.junit, _junit(model.name, result, list(plan._task.requirements)))
     output = None if is_piped else arguments.output
     studies.report_files(console, output, arguments.trajectories, arguments.plot)
-    return result.failed < len(result)
+    return result.failed < len(result) and not result.unmet
 
 
 def _check_usage(arguments: argparse.Namespace, vary: dict[str, str], is_piped: bool) -> None:
@@ -145,6 +156,7 @@ def _document(name: str, result: Sweep, arguments: argparse.Namespace) -> dict[s
         "model": name,
         "runs": len(result),
         "failed": result.failed,
+        "unmet": result.unmet,
         "resumed": result.resumed,
         "seconds": result.seconds,
         "columns": result.names,
@@ -159,10 +171,26 @@ def _document(name: str, result: Sweep, arguments: argparse.Namespace) -> dict[s
     return document
 
 
+def _junit(name: str, result: Sweep, requirements: list[str]) -> str:
+    """Return a case for the runs themselves, and one for each requirement."""
+    progress = result._progress
+    failure = f"{progress.failed} of {len(result)} runs failed. {progress.first_failure}"
+    cases = [
+        junit.Case(name, "runs", result.seconds, "error" * bool(result.failed), "failed", failure)
+    ]
+    for requirement in requirements:
+        count = progress.unmet_by_name.get(requirement, 0)
+        text = f"It is not met in {count} of {len(result)} runs."
+        cases.append(junit.Case(name, requirement, 0.0, "failure" * bool(count), "failed", text))
+    return junit.document(name, cases)
+
+
 def _text(name: str, result: Sweep, arguments: argparse.Namespace) -> str:
     parts = [f"Swept {name}: {counted(len(result), 'run')} in {duration(result.seconds)}."]
     if result.failed:
         parts[0] += f" {result.failed} failed, the first at {result._progress.first_failure}"
+    for requirement, count in result._progress.unmet_by_name.items():
+        parts[0] += f"\nThe requirement {requirement} is not met in {counted(count, 'run')}."
     if result.sensitivity:
         for column, by_name in result.sensitivity.items():
             rows = [[column, *next(iter(by_name.values()))]]

@@ -18,6 +18,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from om2rt._description import FILE_NAME
 from om2rt._errors import Error
 from om2rt._extras import optional
 from om2rt._files.signals import Floats
@@ -112,12 +113,12 @@ def _key(kind: str) -> str:
 
 
 def pack(task: Task) -> bytes:
-    """Pickle a task together with the files and folders that its model is loaded from."""
+    """Pickle a task together with the folder that its model is loaded from."""
     places: dict[Path, _Files] = {}
 
     class Packer(pickle.Pickler):
         def persistent_id(self, thing: object) -> tuple[int, str] | None:
-            if not isinstance(thing, Path) or not thing.exists():
+            if not isinstance(thing, Path) or not (thing / FILE_NAME).is_file():
                 return None
             if thing not in places:
                 places[thing] = _files(thing)
@@ -128,8 +129,8 @@ def pack(task: Task) -> bytes:
 
 
 def _files(place: Path) -> _Files:
-    """Read a file, or a module's folder without its C sources."""
-    found = [place] if place.is_file() else sorted(filter(Path.is_file, place.rglob("*")))
+    """Read a module's folder, without its C sources."""
+    found = sorted(filter(Path.is_file, place.rglob("*")))
     paths = [path for path in found if not path.is_relative_to(place / "src")]
     if sum(path.stat().st_size for path in paths) > LARGEST_MODULE:
         raise Error(f"{place} has over {LARGEST_MODULE >> 30} GiB, too much to send to a cluster.")

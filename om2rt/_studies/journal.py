@@ -27,6 +27,8 @@ class Progress(NamedTuple):
     runs: int = 0
     failed: int = 0
     first_failure: str = ""
+    unmet: int = 0
+    unmet_by_name: dict[str, int] = {}  # noqa: RUF012
     row_bytes: int = 0
     cell_bytes: int = 0
 

@@ -50,6 +50,7 @@ def as_columns(layout: Layout, labels: Sequence[str], values: Floats, batch: Bat
     reasons = np.full(len(values), "", dtype=object)
     reasons[list(batch.reasons)] = list(batch.reasons.values())
     statuses = np.array(["ok", "failed"], dtype=object)[batch.failed.astype(np.intp)]
+    statuses[list(batch.unmet)] = "unmet"
     first = [np.array(labels, dtype=object)] if layout.label else []
     columns = [*first, *values.T, *batch.finals.T, statuses, reasons]
     return dict(zip(layout.names, columns, strict=True))
@@ -66,6 +67,8 @@ def as_csv(labels: Sequence[str], values: Floats, batch: Batch) -> bytes:
             lines[index] = csv_lines(
                 values[index, None], b"," * batch.finals.shape[1] + b",failed,"
             )
+        elif index in batch.unmet:
+            lines[index] = lines[index].removesuffix(b"ok,\n") + b"unmet,"
         lines[index] = lines[index].rstrip(b"\n") + csv_heading([reason])
     for index, label in enumerate(labels):
         lines[index] = csv_heading([" ".join(label.split())])[:-1] + b"," + lines[index]

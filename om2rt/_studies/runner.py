@@ -17,6 +17,7 @@ from om2rt._studies import metrics
 from om2rt._studies.task import Batch, Task
 
 _QUIET, _FAILED = 0, 2  # as in batch.c
+_GOOD_VERDICTS = ("passed", "skipped")
 
 
 class Lane(Protocol):
@@ -73,6 +74,8 @@ class InstanceLane:
         self._shared = tuple((module.start_slot(v), value) for v, value in task.shared)
         self._varied = tuple(map(module.start_slot, task.varied))
         read = [v for formula in task.metrics for v in metrics.variables_of(formula, module.names)]
+        self._requirements = task.requirements
+        read += self._requirements.values()
         columns = {variable.name: variable for variable in (*task.recorded, *read)}
         self._names, self._columns = list(columns), tuple(map(module.slot, columns.values()))
         self._keeps_all = task.keeps_rows or any(map(metrics.needs_history, task.metrics))
@@ -126,9 +129,16 @@ class InstanceLane:
 
         said = [" ".join(text.split()) for text in texts.decode(errors="replace").split("\0")]
         reasons = dict(zip(np.flatnonzero(outcomes != _QUIET).tolist(), said, strict=False))
+        unmet: dict[int, list[str]] = {}
+        for name, variable in self._requirements.items():
+            good = [n for n, word in enumerate(variable.literals, 1) if word in _GOOD_VERDICTS]
+            is_unmet = ~np.isin(columns[variable.name][runs.lasts], good) & (outcomes != _FAILED)
+            for index in np.flatnonzero(is_unmet).tolist():
+                unmet.setdefault(index, []).append(name)
+        reasons |= {k: f"Requirements not met: {', '.join(names)}." for k, names in unmet.items()}
         if task.keeps_rows:
             counts = counts - np.isnan(rows[runs.lasts, 0])  # the row of a run that never began
             rows = rows[~np.isnan(rows[:, 0]), :width]
         else:
             rows, counts = np.empty((0, width)), np.zeros_like(counts)
-        return Batch(finals, outcomes == _FAILED, reasons, rows, counts)
+        return Batch(finals, outcomes == _FAILED, reasons, rows, counts, unmet)

@@ -76,8 +76,9 @@ class Box:
     def run(self, workers: Workers, points: Floats) -> Batch:
         """Make a run at each point."""
         batch = run_all(workers, self.values(points))
-        if batch.failed.any() and not self.failure:
-            self.failure = batch.reasons[int(batch.failed.argmax())]
+        for index in [*np.flatnonzero(batch.failed).tolist(), *batch.unmet][:1]:
+            self.failure = self.failure or batch.reasons[index]
+        batch.finals[list(batch.unmet)] = np.nan  # which makes requirements a formula's constraints
         self.runs += len(points)
         if self.progress:
             self.progress(self.runs)

@@ -6,7 +6,6 @@ import contextlib
 import dataclasses
 import functools
 import os
-import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -18,19 +17,20 @@ from numpy.typing import NDArray
 from om2rt._errors import Error, nearest
 from om2rt._extras import check_installed, optional
 from om2rt._files.atomic import StrPath, check_output, is_stream, replacing
+from om2rt._files.display import Display, display_of
 from om2rt._files.notebooks import Plotted
-from om2rt._files.results import csv_heading
 from om2rt._files.signals import Floats, principal
 from om2rt._simulation import recording, values
 from om2rt._simulation.names import UnknownName
 from om2rt._studies import cases as case_tables
-from om2rt._studies import designs, ranges, rows
+from om2rt._studies import designs, ranges
 from om2rt._studies.designs import Design
 from om2rt._studies.execution import batches, open_workers, whole_number
 from om2rt._studies.journal import Journal, Progress
 from om2rt._studies.metrics import read_formula
 from om2rt._studies.rows import Columns, Layout
 from om2rt._studies.sensitivity import Indices, Sensitivity
+from om2rt._studies.store import Store
 from om2rt._studies.task import Batch, make_task
 
 if TYPE_CHECKING:
@@ -38,7 +38,6 @@ if TYPE_CHECKING:
 
 SUFFIXES = (".csv", ".parquet")
 MOST_SEED = 2**32 - 2
-_MOST_CELLS = 1 << 28  # of a sweep that has no file
 
 
 class Sweep(Plotted):
@@ -50,6 +49,7 @@ class Sweep(Plotted):
         self._layout, self._design, self._progress, self._load = layout, design, progress, load
         self.names = layout.names
         self.failed = progress.failed
+        self.unmet = progress.unmet  # runs that got to their end, but failed a requirement
         self.resumed = 0  # how many runs an earlier, interrupted call had made
         self.seconds = 0.0
         self.sensitivity: Indices = {}
@@ -92,6 +92,7 @@ def sweep(
     *,
     record: str | Iterable[str] | None = None,
     metrics: Mapping[str, str] | None = None,
+    units: str | Mapping[str, str] | None = None,
     cases: Any = None,
     design: str | None = None,
     runs: int | None = None,
@@ -115,7 +116,8 @@ def sweep(
     check_outputs(output, trajectories)
     planned = Plan(model, vary, cases, settings, timeout)
     planned.choose_design(design, runs, seed, sensitivity)
-    planned.choose_results(record, metrics, keeps_rows=trajectories is not None)
+    display = display_of([] if units is None else [units], model.variables)
+    planned.choose_results(record, metrics, display, keeps_rows=trajectories is not None)
     return planned.run(output, trajectories, restart, (jobs, scheduler), progress)
 
 
@@ -171,7 +173,12 @@ class Plan:
             self._design = self._sensitivity.design
 
     def choose_results(
-        self, record: str | Iterable[str] | None, metrics: object, *, keeps_rows: bool
+        self,
+        record: str | Iterable[str] | None,
+        metrics: object,
+        display: Display,
+        *,
+        keeps_rows: bool,
     ) -> None:
         module, varied = self._module, self._task.varied
         formulas = {
@@ -190,6 +197,8 @@ class Plan:
             raise Error(f"A metric cannot be named {name!r}, as another column is. Rename it.")
 
         self._variables = columns | recorded
+        shown = {n: display.converted(v.name, v) for n, v in self._variables.items()}
+        self._conversions = np.array([pair for _, *pair in shown.values()]).T
         self._taken = {*self._variables, *formulas}
         self._layout = Layout(
             self._own_name(case_tables.LABEL) if self._design.has_labels else None,
@@ -197,7 +206,7 @@ class Plan:
             [*recorded, *formulas],
             self._own_name("status"),
             self._own_name("reason"),
-            {name: variable.unit for name, variable in self._variables.items()},
+            {name: variable.unit for name, (variable, _, _) in shown.items()},
         )
         self._task = dataclasses.replace(
             self._task,
@@ -226,103 +235,42 @@ class Plan:
         with contextlib.ExitStack() as stack:
             if isinstance(output, str | os.PathLike) and is_stream(output):
                 output = stack.enter_context(replacing(output))
-            store = _Store(self, output, trajectories, restart)
+            if self._sensitivity and not isinstance(output, str | os.PathLike | None):
+                raise Error("Sensitivity indices need all the rows. Write those to a file.")
+            digest = self._task.digest(self._design.identity, self._layout)
+            store = Store(self._layout, self._design, digest, output, trajectories, restart)
             stack.callback(store.close)
             resumed = store.progress.runs
             if on_journal and store.journal:
                 on_journal(store.journal)
             with open_workers(self._task, *where) as workers:
                 for given, batch in batches(workers, self._design.rows, resumed, self._design.runs):
-                    store.add(given, batch)
+                    store.add(*self._in_units(given, batch))
                     if progress:
                         progress(store.progress.runs, self._design.runs)
-            result = Sweep(self._layout, self._design, store.progress, store.finish())
+            load = store.finish(self._trajectory_kinds())
+        result = Sweep(self._layout, self._design, store.progress, load)
         result.resumed, result.seconds = resumed, time.perf_counter() - began
         if self._sensitivity:
             results = {name: result[name] for name in self._layout.results}
             result.sensitivity = self._sensitivity.analyse(results)
         return result
 
-    def trajectory_kinds(self) -> dict[str, str]:
+    def _in_units(self, given: Floats, batch: Batch) -> tuple[Floats, Batch]:
+        """Convert the variables. Metrics have no unit, and stay as they are."""
+        (scales, offsets), split = self._conversions, given.shape[1]
+        if (scales == 1).all() and not offsets.any():
+            return given, batch
+        finals, cells = batch.finals.copy(), batch.rows.copy()
+        for part in (finals[:, : len(scales) - split], cells[:, 1:]):
+            part[:] = part * scales[split:] + offsets[split:]
+        # The rounding gives back the 80 km/h that was typed.
+        values = np.char.mod("%.14g", given * scales[:split] + offsets[:split]).astype(np.float64)
+        values = np.where((scales == 1)[:split] & (offsets == 0)[:split], given, values)
+        return values, dataclasses.replace(batch, finals=finals, rows=cells)
+
+    def _trajectory_kinds(self) -> dict[str, str]:
         """Return the NumPy type of each column of the trajectories."""
         kinds = [(n, np.dtype(values.DTYPES[v.type]).name) for n, v in self._variables.items()]
         kinds.insert(len(self._layout.varied), (self._own_name("time"), "float64"))
         return {self._own_name("run"): "int64", **dict(kinds)}
-
-
-class _Store:
-    """Where the rows go: to a journal if there is a file to write, to a stream, or to memory."""
-
-    def __init__(
-        self,
-        plan: Plan,
-        output: StrPath | BinaryIO | None,
-        trajectories: StrPath | None,
-        restart: bool,
-    ) -> None:
-        self._plan, self._layout, self._design = plan, plan._layout, plan._design
-        self._file = Path(output).absolute() if isinstance(output, str | os.PathLike) else None
-        self._stream = None if isinstance(output, str | os.PathLike) else output
-        self._trajectories = trajectories
-        self._is_done = False
-        self._kept: list[Columns] = []
-        self.journal: Journal | None = None
-        self.progress = Progress()
-
-        heading = csv_heading(self._layout.names)
-        if output is None and self._design.runs * len(self._layout.names) > _MOST_CELLS:
-            raise Error(f"{self._design.runs} rows are too many for memory. Give an output file.")
-        if beside := self._file or trajectories:
-            digest = plan._task.digest(self._design.identity, self._layout.names)
-            self.journal = Journal(Path(beside), digest, heading, restart or bool(self._stream))
-            self.progress = self.journal.progress
-        if self._stream:
-            self._stream.write(heading)
-
-    def add(self, given: Floats, batch: Batch) -> None:
-        before = self.progress
-        labels = self._design.labels(before.runs, len(given))
-        failures = np.flatnonzero(batch.failed).tolist()
-        self.progress = Progress(
-            before.runs + len(given),
-            before.failed + len(failures),
-            before.first_failure or (self._failure(given, batch, failures[0]) if failures else ""),
-        )
-        text = rows.as_csv(labels, given, batch) if self.journal or self._stream else b""
-        if self._stream:
-            self._stream.write(text)
-            self._stream.flush()
-        if self.journal:
-            self.journal.add(text, rows.trajectory_cells(before.runs, given, batch), self.progress)
-        elif not self._stream or self._plan._sensitivity:
-            self._kept.append(rows.as_columns(self._layout, labels, given, batch))
-
-    def _failure(self, given: Floats, batch: Batch, index: int) -> str:
-        pairs = zip(self._layout.varied, given[index].tolist(), strict=True)
-        return f"{', '.join(f'{name} = {x:.9g}' for name, x in pairs)}: {batch.reasons[index]}"
-
-    def finish(self) -> Callable[[], Columns]:
-        """Write the files, and return what gives the columns."""
-        layout, journal, kept = self._layout, self.journal, self._kept
-        with contextlib.ExitStack() as files:  # so that neither is replaced unless both can be
-            if journal and self._trajectories:
-                file = files.enter_context(replacing(self._trajectories))
-                units = {"time": "s"} | layout.units
-                rows.cells_to_parquet(journal.cells, file, self._plan.trajectory_kinds(), units)
-            if journal and self._file and self._file.suffix.lower() == ".parquet":
-                rows.csv_to_parquet(
-                    journal.rows, files.enter_context(replacing(self._file)), layout
-                )
-            elif journal and self._file:
-                with journal.rows.open("rb") as source:
-                    shutil.copyfileobj(source, files.enter_context(replacing(self._file)))
-            elif journal:
-                kept.append(rows.read_columns(journal.rows, layout))
-        self._is_done = True
-        if self._file:
-            return functools.partial(rows.read_columns, self._file, layout)
-        return lambda: {name: np.concatenate([c[name] for c in kept]) for name in layout.names}
-
-    def close(self) -> None:
-        if self.journal:
-            self.journal.close(is_done=self._is_done or bool(self._stream))

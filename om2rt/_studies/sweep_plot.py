@@ -67,6 +67,7 @@ def plot_sweep(path: StrPath, sweep: Sweep) -> None:
         figure.align_ylabels()
         notes = [f"{len(sweep)} runs"]
         notes += [f"{sweep.failed} failed (marked in red)"] * bool(sweep.failed)
+        notes += [f"{sweep.unmet} miss a requirement (marked in red)"] * bool(sweep.unmet)
         for part, whole, noun in (
             (shown, sweep, "points"),
             (results, layout.results, "results"),

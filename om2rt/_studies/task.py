@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from om2rt._description import Variable
 from om2rt._errors import Error
+from om2rt._extension.verdicts import PREFIX, verdicts
 from om2rt._files.signals import Floats
 from om2rt._formulas.tree import Formula
 from om2rt._simulation import inputs as given_inputs
@@ -45,6 +46,12 @@ class Task:
         """Whether others' code could crash, or leave something behind for the next run."""
         description = self.model._module.description
         return not description.fmu.isolated if description.fmu else bool(description.foreign_state)
+
+    @property
+    def requirements(self) -> dict[str, Variable]:
+        """The variables that hold the verdicts of an extended model's requirements."""
+        names = self.model._module.names
+        return {v.name: names[PREFIX + v.name] for v in verdicts(names, lambda variable: 1, 0)}
 
     def varying(self, variables: Iterable[Variable]) -> Task:
         """Return the task in which these are varied. They take the place of shared values."""
@@ -104,6 +111,7 @@ class Batch:
     reasons: dict[int, str]  # why a run failed or ended early, or its first warning
     rows: Floats  # if they are kept: the time and the recorded variables, one run after the other
     counts: Indices  # how many of the rows each run has
+    unmet: dict[int, list[str]] = field(default_factory=dict)  # requirements, by run
     seconds: float = field(default=0.0, compare=False)
 
     @classmethod
@@ -119,12 +127,16 @@ class Batch:
         if len(parts) == 1:
             return parts[0]
         reasons: dict[int, str] = {}
+        unmet: dict[int, list[str]] = {}
         first = 0
         for part in parts:
             reasons |= {first + index: text for index, text in part.reasons.items()}
+            unmet |= {first + index: names for index, names in part.unmet.items()}
             first += len(part.failed)
         finals, failed, rows, counts = (
             np.concatenate([getattr(part, name) for part in parts])
             for name in ("finals", "failed", "rows", "counts")
         )
-        return cls(finals, failed, reasons, rows, counts, sum(part.seconds for part in parts))
+        return cls(
+            finals, failed, reasons, rows, counts, unmet, sum(part.seconds for part in parts)
+        )

@@ -102,7 +102,7 @@ def test_a_chain_of_zero_eigenvalues_is_not_scattered(seed, length):
     random = np.random.default_rng(seed)
     others = [-0.01, 2, -30]
     a = np.diag([0.0] * length + others) + np.diag([1.0] * (length - 1) + [0] * 3, 1)
-    basis = np.linalg.qr(random.normal(size=a.shape))[0] * 10 ** random.uniform(-3, 3, (len(a), 1))
+    basis = np.linalg.qr(random.normal(size=a.shape))[0] * 10 ** random.uniform(-1, 1, (len(a), 1))
     a = basis @ a @ np.linalg.inv(basis) * (1 + 1e-13 * random.normal(size=a.shape))
     assert eigenvalues_of(a) == pytest.approx([0] * length + others, rel=1e-6, abs=0)
 

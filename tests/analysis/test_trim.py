@@ -156,5 +156,7 @@ def test_covariance_whatever_the_units(seed, n):
     expected = c @ linalg.solve_continuous_lyapunov(a, -b @ np.diag([2, 3]) @ b.T) @ c.T
     units = 10 ** random.uniform(-5, 5, (n, 1))
     matrices = (a * units / units.T, b * units, c / units.T, np.zeros((1, 2)))
-    linear = om2rt.LinearModel(*matrices, list(map(str, range(n))), ["u", "v"], ["y"], 0, {}, {})
+    linear = om2rt.LinearModel(
+        *matrices, list(map(str, range(n))), ["u", "v"], ["y"], 0, {}, {}, units[:, 0]
+    )
     assert linear.covariance({"u": 2, "v": 3}).outputs == pytest.approx(expected, rel=1e-7)

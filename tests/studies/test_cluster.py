@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 import om2rt
 
 VARY = {"k": (0.5, 3, 150), "limit": [1, 9]}
-SETTINGS = {"solver": "euler", "step": 1e-5, "metrics": {"peak": "max(abs(v))"}, "record": "x"}
+SETTINGS = {"solver": "euler", "step": 1e-5, "metrics": {"peak": "max(abs(v))"}, "record": "twice"}
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,9 @@ def client(tmp_path_factory):
 
 
 def test_the_same_rows_also_when_a_worker_is_killed(client, spring, tmp_path):
-    om2rt.sweep(spring, VARY, output=tmp_path / "here.csv", **SETTINGS)
+    om2rt.sweep(
+        spring.extend(outputs={"twice": "2 * x"}), VARY, output=tmp_path / "here.csv", **SETTINGS
+    )
     model = om2rt.load(shutil.copytree(spring.path, tmp_path / "module"))
     victims = list(client.run(os.getpid).values())
 
@@ -45,6 +47,7 @@ def test_the_same_rows_also_when_a_worker_is_killed(client, spring, tmp_path):
             shutil.rmtree(model.path, ignore_errors=True)
             os.kill(victims.pop(), signal.SIGKILL)
 
+    model = model.extend(outputs={"twice": "2 * x"})
     address = client.scheduler.address
     output = tmp_path / "there.csv"
     runs = om2rt.sweep(model, VARY, output=output, scheduler=address, progress=kill, **SETTINGS)
