@@ -17,7 +17,7 @@ from om2rt._cli.info import headline
 from om2rt._cli.models import built_in_values
 from om2rt._errors import Error
 from om2rt._files.atomic import check_output, replacing
-from om2rt._simulation.opening import is_module
+from om2rt._simulation.opening import is_config, is_module
 from om2rt._translate.request import PASSES
 
 
@@ -73,6 +73,10 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         raise UsageError("--keep needs --freeze. Without it, all parameters stay tunable.")
     if is_module(arguments.model):
         raise Error(f"{arguments.model} is a built module already. Give the model's source.")
+    if is_config(arguments.model):
+        raise Error(
+            f"{arguments.model} is a config. `om2rt check` builds the models that it names."
+        )
     for option in ("step", "depfile"):
         if getattr(arguments, option) is not None and arguments.output is None:
             raise UsageError(f"--{option} needs -o, the folder that it is about.")

@@ -90,7 +90,9 @@ def _module(root: Element, name: str) -> Element:
 def _references(root: Element) -> Iterator[tuple[Element, str]]:
     """Yield each attribute that names a signal, with its element."""
     for element in list(root.iter(etree.Element)):
-        keys: tuple[str, ...] = ("x", "y") if element.tag == "xy" else ("from", "to", "signal")
+        keys: tuple[str, ...] = (
+            ("x", "y") if element.tag == "xy" else ("from", "to", "signal", "table")
+        )
         if element.tag == "signal" or (element.tag == "set" and element.getparent() is root):
             keys = ("name",)
         yield from ((element, key) for key in keys if key in element.attrib)
@@ -155,7 +157,8 @@ def set_value(root: Element, module: str, name: str, text: str) -> None:
             _remove(element)
     elif old and not list(old[-1].itersiblings("data")):
         old[-1].set("value", text)
-        set_attribute(old[-1], "unit", "")
+        for key in ("unit", "formula"):
+            set_attribute(old[-1], key, "")
     else:
         _insert(owner, "set", {"name": name, "value": text})
 

@@ -45,6 +45,11 @@ class Subject:
     @staticmethod
     def of(model: Model, solver: str | None, step: float | None, *, fixed: bool = False) -> Subject:
         """Fill in the defaults: a variable-step solver, unless there is a step or must be one."""
+        if hasattr(model._module, "compiled"):
+            raise Error(
+                f"{model.name} is extended by a config, and only a model by itself can be "
+                "exported. Give its source, with what the config adds written in Modelica."
+            )
         if type(model._module) is not Module or not (model.path / "src" / "model.h").is_file():
             raise Error(
                 f"{model.name} cannot be exported: only a model that om2rt has built from its "

@@ -157,8 +157,11 @@ def _as_elements(model: Model, keywords: Mapping[str, Any]) -> str:
         for name, value in values.check_mapping(keywords.get(keyword), keyword).items():
             own, key = tag, usual
             if tag == "parameter" and not isinstance(value, Mapping):
-                own = "set" if model._module.names.find(name) else tag
-                key = "formula" if isinstance(value, str) and not is_literal(value) else key
+                found = model._module.names.find(name)
+                own = "set" if found else tag
+                takes_text = found and found.variables[0].type in ("String", "Enumeration")
+                if isinstance(value, str) and not takes_text and not is_literal(value):
+                    key = "formula"
             elif tag == "lookup" and not isinstance(value, str | os.PathLike):
                 key = "points"
             attributes = {"name": name, **(value if isinstance(value, Mapping) else {key: value})}

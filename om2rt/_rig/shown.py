@@ -34,7 +34,7 @@ def convert_widget(plan: Plan, widget: dict[str, Any], keys: tuple[str, ...] = (
     """
     changes = []
     for index, shown in enumerate(widget["signals"]):
-        signal = plan.scalar(shown["name"])
+        signal = plan.signals[shown["name"]]
         unit = None if widget.get(keys[index % len(keys)]) else chosen_unit(plan, signal)
         changes.append((shown, unit, units.conversion(shown["unit"], unit or "") or (1.0, 0.0)))
     numbers = [key for key in ("min", "max", "increment") if widget.get(key) is not None]

@@ -62,6 +62,11 @@ def _has_numbers(cells: list[str]) -> bool:
     return sum(map(_is_number, cells[:50])) >= 2
 
 
+def _is_mostly_numbers(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return 2 * sum(map(_is_number, filled)) >= len(filled) > 0
+
+
 def _find_block(path: Path) -> _Block:
     lines = read_text(path, "CSV", LARGEST_FILE).split("\n")
     if len(lines) > 2 * MOST_POINTS + LONGEST_PREAMBLE:
@@ -128,14 +133,13 @@ def read_points(path: Path, layout: str | None, column: str | None) -> tuple[Flo
     """Return a row for each point, and the unit of each column. `column` has the values."""
     block = _find_block(path)
     width = max(max(j for j, cell in enumerate(cells) if cell) for _, cells in block.rows) + 1
-    top = [row for row in block.above[-1:] if any(map(_is_number, row[1][1:]))]
-    top = [row for row in top if all(_is_number(cell) for cell in row[1][1:] if cell)]
-    if layout is None and not column and (top or (width > 3 and not block.above)):
-        layout = "grid" if width > 2 else None
-    if layout == "grid":
+    top = [row for row in block.above[-1:] if _is_mostly_numbers(row[1][1:])]
+    has_headings = any(sum(map(bool, cells)) >= width for _, cells in block.above[:-1][-2:])
+    is_grid = (top and not has_headings) or (width > 3 and not block.above)
+    if layout == "grid" or (layout is None and not column and is_grid and width > 2):
         return _grid(block, top, width)
-    if top and width == 2 and top[0][1][0] and top[0][1][1] != "1":
-        raise block.error(top[0][0], f"{top[0][1][0]!r:.60} is not a number. Correct it.")
+    if top and not any(map(_unit, top[0][1][:1])):  # a first row that has a fault
+        block.rows.insert(0, block.above.pop())
 
     names, found = _headings(block, width)
     columns = [j for j in range(width) if names[j].casefold() not in REMARKS]

@@ -16,7 +16,7 @@ DEPENDENCIES_FORMAT = 1
 # With variables to open, omc may not put one expression in place of another that equals it. The
 # translator's own passes make up for that.
 OPENING_FLAGS = (
-    "--preOptModules-=removeEqualRHS,comSubExp,resolveLoops,evalFunc",
+    "--preOptModules-=findStateOrder,removeEqualRHS,comSubExp,resolveLoops,evalFunc",
     "--postOptModules-=wrapFunctionCalls,removeSimpleEquations,removeConstants,constantLinearSystem",
 )
 # If one of them is an alias or a constant, omc has to keep all of those too.

@@ -126,3 +126,9 @@ def test_host_timing(rows):
 def test_scene_cost(rows):
     (row,) = rows("scene_cost", BENCHMARKS.parent / "examples/scene/drive.xml", "--seconds=1")
     assert row["values"] > 0 and row["ratio"] == pytest.approx(row["viewed_us"] / row["alone_us"])
+
+
+def test_formula_cost(rows):
+    found = rows("formula_cost", "--steps=20000")
+    assert [row["kind"] for row in found] == ["formulas", "import"]
+    assert found[0]["ratio"] == pytest.approx(found[0]["own_ns"] / found[0]["compiled_ns"])

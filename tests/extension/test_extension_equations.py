@@ -92,6 +92,63 @@ def test_start_values_as_formulas(plant):
     assert (sim["v"], sim["lag"]) == pytest.approx((0.5, 0.5))
 
 
+STEADY = """
+model Steady
+  input Real u(start = 3);
+  output Real y;
+  output Real late = delay(u, 0.25);
+  OM2RT.Tables.Table1D table(u = 1);
+initial equation
+  der(y) = 0;
+equation
+  der(y) = u - y;
+end Steady;"""
+
+
+def test_initial_equations_that_depend_on_a_formula_which_depends_on_them(build_text):
+    model = build_text(STEADY).extend(parameters={"gain": 0.25}, imports={"u": "gain*(10 - y)"})
+    assert model.instantiate()["y"] == pytest.approx(2, rel=1e-12)
+    with pytest.warns(om2rt.ModelWarning, match="have not come to agree"):
+        sim = model.instantiate(parameters={"gain": 4})
+    assert (sim["y"], sim["u"]) == (3, 28)
+
+
+def test_a_delay_remembers_a_driven_input(build_text):
+    result = build_text(STEADY).extend(imports={"u": "time^2"}).simulate(solver="rk4", step=1e-3)
+    assert result["late"] == pytest.approx(np.maximum(result.time - 0.25, 0) ** 2, abs=1e-6)
+
+
+def test_a_restore_remakes_an_external_object_that_an_event_has_changed(build_text):
+    event = '<when condition="time > 0.5"><set name="table.table[2,2]" value="4"/></when>'
+    sim = build_text(STEADY).extend(event, states={"area": "table.y"}).instantiate(step=0.1)
+    saved = sim.snapshot()
+    for _ in range(2):
+        sim.advance(1)
+        assert sim["area"] == pytest.approx(2.5)
+        sim.restore(saved)
+
+
+def test_a_rig_knows_which_added_outputs_follow_which_inputs(bench, plant):
+    def loop(output):
+        return f"""<model name="p" source="{plant.path}"><input name="push"/>
+            <import name="F" formula="2*push"/><output name="y" formula="{output}"/></model>
+            <model name="g" source="Gain.mo"/>
+            <connect from="p.y" to="g.u"/><connect from="g.y" to="p.push"/>"""
+
+    assert "algebraic loop" in bench.problems(loop("a"))[0][1]
+    rig = bench.open(loop("energy"))
+    rig.advance(3)
+    assert rig["p.F"] == 2 * rig["p.energy"]
+
+
+def test_a_written_input_causes_its_event_at_once(plant):
+    event = '<when condition="F > 1"><set name="k" value="8"/></when>'
+    sim = plant.extend(event, parameters={"d": "2*m", "x0": "1/k"}).instantiate(solver="rk4")
+    sim.step()
+    sim["F"] = 2.0
+    assert (sim["w0"], sim["d"], sim["x0"]) == (2, 4, 1 / 8)
+
+
 def test_aliases_truths_and_literals(plant):
     model = plant.extend(
         outputs={"twice": "2*back", "rising": "v > 0", "fast": "gear == Gear.high"},

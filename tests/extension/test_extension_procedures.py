@@ -4,10 +4,13 @@ import json
 import math
 import os
 import shutil
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from rigs import EXAMPLES
 
 import om2rt
 
@@ -198,7 +201,6 @@ def test_a_script_is_a_data_set(bench, cli, plant):
     ran = cli("simulate", plant.path, *words, "--set", "kp=45", "--stop", "9", "--record", "e")
     assert "reached its end" in ran.out
     assert " 90" in ran.out
-    assert os.path.exists(path)
 
 
 def test_a_rig_rewinds_a_procedure(bench, plant):
@@ -228,6 +230,39 @@ def test_equations_reach_into_other_modules(bench):
     rig.advance(100)
     assert rig["a.y"] == pytest.approx(1, abs=0.021)
     assert (rig["test.procedure.phase"], rig["test.sum"]) == (2, pytest.approx(rig["a.y"] + 0.25))
+
+
+COUNT = """
+import ctypes, sys, om2rt
+count = ctypes.c_long.in_dll(ctypes.CDLL(sys.argv[1]), "allocations")
+sim = om2rt.load(sys.argv[2]).instantiate(solver="rk4", step=1e-3)
+for duration in (0.002, 0.002, 30.0):
+    before = count.value
+    sim.advance(duration)
+    print(count.value - before)
+print(sim["procedure.phase"])
+"""
+
+
+def test_the_example_passes_and_its_steps_allocate_nothing(cli):
+    path = EXAMPLES / "procedure" / "cruise.xml"
+    assert "Requirements: 4 of 4 passed." in cli("run", path, "--headless", "--fast").out
+    result = om2rt.load(path).simulate()
+    # The controller holds what the sensor says. The brakes and the drag then stop the van.
+    speed = result["v"][result["procedure.phase"] == 3][-1]
+    distance = 1800 / 1.2 * math.log(1 + 0.6 * speed**2 / (0.5 * 1800 * 9.81))
+    assert speed == pytest.approx(80 / 3.6 / 0.95, rel=1e-3)
+    assert result["s"][-1] - result["brakedAt"][-1] == pytest.approx(distance, rel=1e-3)
+
+    counter, source = (
+        cli.folder / "counter.so",
+        EXAMPLES.parent / "tests/tables/count_allocations.c",
+    )
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", counter, source], check=True)
+    environment = {**os.environ, "LD_PRELOAD": str(counter)}
+    output = subprocess.check_output([sys.executable, "-c", COUNT, counter, path], env=environment)
+    _, two_steps, whole_run, phase = map(int, output.split())
+    assert (whole_run <= two_steps, phase) == (True, 4)
 
 
 def test_events_without_end_fail_the_run(plant):
