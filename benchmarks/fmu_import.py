@@ -90,8 +90,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = harness.new_parser(__doc__, repeats=3, models=True)
     add = parser.add_argument
     add("--fmi", type=int, choices=(2, 3), default=2, help="of the exports (%(default)s)")
-    add("--step", type=float, default=1e-5, metavar="SECONDS", help="(%(default)s)")
-    add("--steps", type=harness.positive, default=10_000, metavar="N", help="(%(default)s)")
+    add("--step", type=float, default=1e-6, metavar="SECONDS", help="(%(default)s)")
+    add("--steps", type=harness.positive, default=5000, metavar="N", help="(%(default)s)")
     options = harness.parse(parser, arguments)
     report = harness.Report(
         "A step of an imported FMU",
