@@ -170,7 +170,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     add("--only", choices=("euler", "dassl"), help="one of om2rt's two solvers")
     options = harness.parse(parser, arguments)
     if not options.models and not options.suite:
-        options.models = [str(harness.HERE.parent / "examples" / "QuarterCar.mo")]
+        options.models = [str(harness.HERE.parent / "examples" / "studies" / "QuarterCar.mo")]
     report = harness.Report(
         f"A sweep of {options.runs} runs of {options.stop:g} s",
         "time of the other / time of om2rt",

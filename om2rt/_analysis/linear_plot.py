@@ -79,11 +79,13 @@ def _frequencies(model: LinearModel) -> Floats:
 
 def _bode(size: Axes, phase: Axes, hertz: Floats, gains: Complexes) -> None:
     gains = np.where(np.isfinite(gains) & (gains != 0), gains, np.nan)
-    size.semilogx(hertz, 20 * np.log10(np.abs(gains)))
+    decibels = 20 * np.log10(np.abs(gains))
+    size.semilogx(hertz, decibels)
     degrees = np.degrees(np.unwrap(np.angle(np.nan_to_num(gains)), axis=0))
     phase.semilogx(hertz, np.where(np.isnan(gains), np.nan, degrees))
     low, high = size.get_ylim()
-    size.set(ylabel="gain [dB]", ylim=(max(low, high - 200), high))
+    weakest = np.fmin.reduce(np.fmax.reduce(decibels), initial=high)
+    size.set(ylabel="gain [dB]", ylim=(max(low, weakest - 100), high))
     size.tick_params(labelbottom=False)
     phase.set(ylabel="phase [deg]", xlabel="frequency [Hz]")
     phase.locator_params(axis="y", steps=[1.5, 1.8, 3, 4.5, 9, 10])

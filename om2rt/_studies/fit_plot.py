@@ -27,7 +27,8 @@ def plot_fit(path: StrPath, fit: Fit) -> None:
         texts = []
         for name, value in fit.parameters.items():
             low, high = fit.intervals.get(name, (value, value))
-            doubt = " (undetermined)" if name in fit.undetermined else f" ± {(high - low) / 2:.2g}"
+            reach = float(f"{(high - low) / 2:.2g}")
+            doubt = " (undetermined)" if name in fit.undetermined else f" ± {reach:g}"
             texts.append(f"{name} = {value:.5g}{doubt * (low < high)}".replace(" ", "\xa0"))
         if len(fit._curves) > MOST_PANELS:
             texts.append(f"({MOST_PANELS} of {len(fit._curves)} signals)")

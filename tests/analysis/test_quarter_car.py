@@ -10,7 +10,7 @@ from scipy import io, signal
 
 import om2rt
 
-SOURCE = Path(__file__).parents[2] / "examples" / "QuarterCar.mo"
+SOURCE = Path(__file__).parents[2] / "examples" / "studies" / "QuarterCar.mo"
 BODY, WHEEL, K, D, TYRE = 400, 40, 2e4, 1500, 2e5
 TOTAL = BODY + WHEEL
 POLYNOMIAL = [BODY * WHEEL, TOTAL * D, TOTAL * K + BODY * TYRE, D * TYRE, K * TYRE]
@@ -108,6 +108,12 @@ def test_the_command_for_people(cli):
     picture = (cli.folder / "bode.svg").read_text()
     assert "From vRoad" in picture and ">0.1<" in picture and "mathdefault" not in picture
     assert np.load(cli.folder / "car.npz")["outputs"].tolist() == ["aBody"]
+
+
+def test_the_example_data_give_back_their_parameters(car):
+    found = om2rt.fit(car, {"d": (100, 4000), "k": (1e4, 5e4)}, data=SOURCE.with_name("kerb.csv"))
+    for name, value in (("d", 1100), ("k", 23000)):
+        assert 0.95 * value < found.intervals[name][0] < value < found.intervals[name][1]
 
 
 def test_notebooks_and_pandas(car, linear):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import om2rt
 from om2rt._analysis.spectra import spectra
 
-LORENZ = Path(__file__).parents[2] / "examples" / "Lorenz.mo"
+LORENZ = Path(__file__).parents[2] / "examples" / "studies" / "Lorenz.mo"
 TONES = """
 model Tones
   output Real y(unit = "m") = 5 + 2 * sin(6.283185307179586 * 3.33 * time)

@@ -47,14 +47,14 @@ def test_the_pendulum_keeps_its_energy(simulate):
 
 
 def test_the_quarter_car_comes_to_rest_on_the_kerb(simulate):
-    result = simulate("QuarterCar", "--stop", "8")
+    result = simulate("studies/QuarterCar", "--stop", "8")
     assert result["load"][0] == pytest.approx(2e5 * 0.02)
     climbed = np.sum((result["vBody"][1:] + result["vBody"][:-1]) / 2 * np.diff(result["time"]))
     assert climbed == pytest.approx(0.02, rel=1e-3)
 
 
 def test_convection_settles_below_the_onset_of_chaos(simulate):
-    result = simulate("Lorenz", "--set", "rho=10")
+    result = simulate("studies/Lorenz", "--set", "rho=10")
     assert (abs(result["x"][-1]), result["z"][-1]) == pytest.approx((math.sqrt(24), 9))
 
 
