@@ -23,6 +23,7 @@ from om2rt._opened import MODES, import_name, mode_name, own_name
 from om2rt._translate import tree as t
 from om2rt._translate.facts import assigned
 from om2rt._translate.init_file import Declared, InitFile, Key
+from om2rt._translate.layout import VARIABLES
 
 if TYPE_CHECKING:
     from om2rt._translate.program import Program, Step
@@ -37,14 +38,28 @@ def _matches(init: InitFile, pattern: str) -> list[Declared]:
 
 def is_substituted(program: Program, patterns: Iterable[str]) -> bool:
     """Tell whether omc has made an alias or a constant of a variable that is to be opened."""
-    init, computed = program.init, assigned(_running(program))
+    init, writers = program.init, _writers(program)
     targets = {variable.alias_of for variable in init.variables}
     return any(
-        v.role == "Ali" or v.name in targets or v.key not in computed
+        v.role == "Ali" or v.name in targets or _is_copy(v.key, writers.get(v.key))
         for pattern in patterns
         for v in _matches(init, pattern)
         if v.role in ("Alg", "Ali") and v.causality != "input"
     )
+
+
+def _is_copy(key: Key, step: Step | None) -> bool:
+    """omc keeps an output that equals something else, and yet goes round it where it is used."""
+    if not isinstance(step, t.Equation):
+        return step is None
+    items = list(t.walk(*step.body))
+    slots = {(item.area, item.index) for item in items if isinstance(item, t.Slot)}
+    moves = any(area in (*VARIABLES, "time") for area, _ in slots - {key})
+    return not moves or all(isinstance(item, t.Do | t.Assign | t.Slot | t.Unary) for item in items)
+
+
+def _writers(program: Program) -> dict[Key, Step]:
+    return {key: step for step in _running(program) for key in assigned([step])}
 
 
 def _running(program: Program) -> list[Step]:
@@ -93,7 +108,7 @@ class Opener:
         self._openings: dict[Key, _Opening] = {}
         if not patterns:
             return
-        self._writers = {key: step for step in _running(program) for key in assigned([step])}
+        self._writers = _writers(program)
         for pattern in patterns:
             self._open(pattern)
         program.replace_section("functionDAE", self._steps(program.section("functionDAE")))

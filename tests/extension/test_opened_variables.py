@@ -66,6 +66,19 @@ package Opened
   equation
     der(x) = force;
   end Plain;
+  model Outputs
+    Real x(start = 1, fixed = true), seen = y;
+    output Real y = x;
+  equation
+    der(x) = -seen;
+  end Outputs;
+  model Speed
+    Real phi(start = 0, fixed = true), w(start = 1, fixed = true), other, sensor = der(other);
+  equation
+    der(phi) = w;
+    der(w) = -sensor;
+    other = 2 * phi;
+  end Speed;
 end Opened;"""
 OPENED = "sensor mid five bound g b root row late count error effort load[2].p.v load[1].hidden"
 # At 0.5 s, by opened variable: its own value, and how another follows from it.
@@ -121,6 +134,18 @@ def test_a_sensor_fault_reaches_the_state(opened, mode, exact):
         exact, rel=1e-7
     )
     assert opened.variables["sensor.import"].unit == "m"
+
+
+@pytest.mark.parametrize(
+    ("model", "name", "state", "exact"),
+    [("Outputs", "y", "x", math.exp(-3)), ("Speed", "sensor", "w", math.exp(-6))],
+)
+def test_omc_does_not_go_round_it(build_text, model, name, state, exact):
+    built = build_text(SOURCE, model, open=[name], freeze=True)
+    result = built.simulate(
+        inputs={f"{name}.import": 3, f"{name}.mode": "multiply"}, tolerance=1e-10
+    )
+    assert result[state][-1] == pytest.approx(exact, rel=1e-6)
 
 
 def test_a_truth_is_replaced(opened):
