@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+import functools
+import itertools
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +16,7 @@ from om2rt._mbs.algebra import Mat, Vec
 from om2rt._mbs.assembly import Assembler
 from om2rt._mbs.coordinates import Coordinates
 from om2rt._mbs.formalisms import Factors, Sparse, accumulate
-from om2rt._mbs.graph import Graph, Substitution, Value, call, select, total
+from om2rt._mbs.graph import Graph, Substitution, Tangent, Value, call, select, total
 from om2rt._mbs.rows import Row, loop_rows, rolling_rows
 from om2rt._mbs.tolerant import TolerantSolver, find_groups, gram, rank_of
 from om2rt._mbs.tree import Link, Motion, Posture
@@ -24,7 +26,8 @@ from om2rt._mbs.tree import Link, Motion, Posture
 STAGE = "mbs_stage"
 POSITIONS, SPEEDS, RUNNING = 2, 1, 0
 
-_SMALLEST_PIVOT = 1e-9  # of a typical one; it is the square of a distance from a singular position
+_SMALLEST_PIVOT = 1e-7  # of a typical one; it is the square of a distance from a singular position
+_NEAR_PIVOT = 1e-2
 _WIDEST_MASSES = 1e3  # how far the masses may spread the pivots of the constraints
 _LONGEST_MOVE = 0.3  # in one step of Newton's method, in radians or typical lengths
 
@@ -169,32 +172,42 @@ class Dynamics:
                 found[-1][i, list(row)] = [numbers.number(x) * scales[k] for k, x in row.items()]
         return [matrix for matrix in found if np.isfinite(matrix).all()]
 
+    def _sampled(self) -> Iterator[tuple[Substitution, np.ndarray, np.ndarray]]:
+        """Give the Jacobian of the constraints, and their matrix, at each pose of the samples."""
+        for numbers in self._samples:
+            coupling = np.zeros((len(self._coupling),) * 2)
+            for i, row in enumerate(self._coupling):
+                coupling[i, list(row)] = coupling[list(row), i] = [*map(numbers.number, row.values())]
+            for jacobian in self.matrices(self._jacobian, [numbers]):
+                if np.isfinite(coupling).all():
+                    yield numbers, jacobian, coupling
+
     def _spread(self) -> float:
         """Return how much the masses add to the condition of the constraints."""
-        numbers = self._samples[-1]
-        (jacobian,) = self.matrices(self._jacobian, [numbers])
-        coupling = np.zeros((len(jacobian), len(jacobian)))
-        for i, row in enumerate(self._coupling):
-            coupling[i, list(row)] = coupling[list(row), i] = [*map(numbers.number, row.values())]
-        u, s, _ = np.linalg.svd(jacobian, full_matrices=False)
-        basis = (u / np.maximum(s, 1e-100))[:, : rank_of(jacobian)]
-        sizes = np.linalg.eigvalsh(basis.T @ coupling @ basis)
-        return float(sizes[-1] / max(sizes[0], 1e-100)) if len(sizes) else 1.0
+        spreads = [1.0]
+        for _, jacobian, coupling in self._sampled():
+            u, s, _ = np.linalg.svd(jacobian, full_matrices=False)
+            basis = (u / np.maximum(s, 1e-100))[:, : rank_of(jacobian)]
+            if len(sizes := np.linalg.eigvalsh(basis.T @ coupling @ basis)):
+                spreads.append(float(sizes[-1] / max(sizes[0], 1e-100)))
+        return max(spreads)
 
     def _constraint_solver(self) -> TolerantSolver:
-        """The floor of a pivot follows the masses, and at their defaults the size of the loop."""
-        floors = []
-        mobility = {k: al.inverse(pivot) for k, pivot in self.factors.pivots.items()}
-        for row, reduced in zip(self._binding, self._reduced, strict=True):
-            kin = [i for i, other in enumerate(self._binding) if other.part is row.part]
-            trace = total(self._coupling[i].get(i, 0.0) for i in kin)
-            following = total(mobility[k] for k in sorted(reduced))
-            share = max(
-                np.nan_to_num(s.number(trace * al.inverse(following))) for s in self._samples
-            )
-            floor = max(_SMALLEST_PIVOT * float(share), 1e-100) * following
+        """The floor of a pivot comes from its loop's matrix, and then follows the masses."""
+        sampled, floors = list(self._sampled()), []
+        for _, members in itertools.groupby(enumerate(self._binding), lambda x: x[1].part.name):
+            rows = [i for i, _ in members]
+            moved = sorted({k for i in rows for k in self._reduced[i]})
+            mobility = total(al.inverse(self.factors.pivots[k]) for k in moved)
+            share = 1e-100
+            for numbers, jacobian, coupling in sampled:
+                sizes = np.linalg.eigvalsh(coupling[np.ix_(rows, rows)])[::-1]
+                if rank := rank_of(jacobian[rows]):  # A short link is no singular position.
+                    floor = min(_SMALLEST_PIVOT * sizes.sum(), 1e-4 * sizes[rank - 1])
+                    share = max(share, float(floor) / numbers.number(mobility))
             # Rolling must not keep the given positions from closing.
-            floors.append(floor + 1e100 * self._in_stage(POSITIONS) * float(row.error is None))
+            off = 1e100 * self._in_stage(POSITIONS)
+            floors += [share * mobility + off * (self._binding[i].error is None) for i in rows]
         groups = find_groups(self.matrices(self._jacobian, self._samples))
         return TolerantSolver(self._coupling, groups, floors)
 
@@ -222,11 +235,37 @@ class Dynamics:
         reduced: Sparse = {}
         for k, effort in efforts.items():
             accumulate(reduced, self._coordinates.ratios[k], effort)
-        offsets = [self._coordinates.rate(row.rate) for row in self._binding]
+        offsets = self._offsets() if self._binding else []
         for row, offset in zip(self._jacobian, offsets, strict=True):
             accumulate(reduced, row, -self._weight * offset)
         self.right_side = self.factors.gathered(reduced, driving)
         return self._obeying(self.factors.inward(reduced, driving), offsets)
+
+    def _changed(self, way: Sparse) -> list[Value]:
+        """Return how the rate of each constraint changes when the pose moves some way."""
+        coordinates = self._coordinates
+        moves = self._tree.rates(coordinates.q, way)
+        tangent = Tangent({coordinates.states[name]: move for name, move in moves.items()})
+        return [tangent(row.rate) if isinstance(row.part, p.Loop) else 0.0 for row in self._binding]
+
+    @functools.cached_property
+    def _corrections(self) -> tuple[Sparse, Sparse]:
+        """The changes of pose and of speed that meet the constraints, to first order."""
+        moves = self._obeying({}, [row.error or 0.0 for row in self._binding])
+        changes = zip(self._binding, self._changed(moves), strict=True)
+        return moves, self._obeying({}, [row.rate + change for row, change in changes])
+
+    def _offsets(self) -> list[Value]:
+        """Return the second derivatives of the constraints at steady speeds.
+
+        Near a singular position they magnify any drift, until the motion turns off into the other
+        branch. So there they are taken at the corrected speeds.
+        """
+        is_near = self._solver.has_pivot_below(_NEAR_PIVOT / _SMALLEST_PIVOT)
+        return [
+            self._coordinates.rate(row.rate) + select(is_near, 2.0 * change, 0.0)
+            for row, change in zip(self._binding, self._changed(self._corrections[1]), strict=True)
+        ]
 
     def projection(self) -> Projection | None:
         if not self._binding:
@@ -236,10 +275,7 @@ class Dynamics:
         def square(values: Mapping[int, Value]) -> Value:
             return total(x * x * float(scales[k]) ** -2 for k, x in values.items())
 
-        moves = self._obeying(
-            {}, [0.0 if row.error is None else row.error for row in self._binding]
-        )
-        kicks = self._obeying({}, [row.rate for row in self._binding])
+        moves, kicks = self._corrections
         share = _LONGEST_MOVE / call("sqrt", call("max", square(moves), _LONGEST_MOVE**2))
         changes = self._tree.rates(coordinates.q, {k: x * share for k, x in moves.items()})
         placed = 1.0 - self._in_stage(POSITIONS)

@@ -65,12 +65,14 @@ class TolerantSolver:
         """A pivot counts if it is above its row's floor."""
         rest = {i: dict(matrix[i]) for group in groups for i in group.rows}
         self._steps: list[tuple[Sparse, Sparse, Value]] = []  # choice, column, inverse pivot
+        self._pivots: list[tuple[Value, Value]] = []  # each with its floor
         for group in groups:
             for step in range(group.rank):
                 choice = _largest({i: rest[i].get(i, 0.0) - floors[i] for i in group.rows})
                 pivot = _chosen(choice, {i: rest[i].get(i, 0.0) for i in choice})
                 floor = _chosen(choice, {i: floors[i] for i in choice})
                 inverse = select(call("<", floor, pivot), 1.0, 0.0) / call("max", pivot, floor)
+                self._pivots.append((pivot, floor))
                 done = group.rows if step == group.rank - 1 else []
                 column: Sparse = {}
                 for j, weight in choice.items():
@@ -85,6 +87,13 @@ class TolerantSolver:
                         rest[i], {j: x for j, x in column.items() if j <= i}, -value * inverse
                     )
                 self._steps.append((choice, column, inverse))
+
+    def has_pivot_below(self, floors: float) -> Value:
+        """Return whether any pivot is less than some multiple of its floor."""
+        found: Value = 0.0
+        for pivot, floor in self._pivots:
+            found = call("or", found, call("<", pivot, floors * floor))
+        return found
 
     def solve(self, right: Sequence[Value]) -> Sparse:
         left, scaled = dict(enumerate(right)), []
