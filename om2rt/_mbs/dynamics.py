@@ -177,7 +177,9 @@ class Dynamics:
         for numbers in self._samples:
             coupling = np.zeros((len(self._coupling),) * 2)
             for i, row in enumerate(self._coupling):
-                coupling[i, list(row)] = coupling[list(row), i] = [*map(numbers.number, row.values())]
+                coupling[i, list(row)] = coupling[list(row), i] = [
+                    *map(numbers.number, row.values())
+                ]
             for jacobian in self.matrices(self._jacobian, [numbers]):
                 if np.isfinite(coupling).all():
                     yield numbers, jacobian, coupling
