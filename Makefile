@@ -44,7 +44,7 @@ browser: .venv/tools
 	else $(BIN)/playwright install chromium; fi
 
 # Other programs that the tests run, each as COMMAND:PACKAGES of Debian.
-PROGRAMS := clang:clang tcc:tcc g++:g++ \
+PROGRAMS := clang:clang tcc:tcc g++:g++ octave-cli:octave \
             arm-none-eabi-gcc:gcc-arm-none-eabi,libnewlib-arm-none-eabi
 programs:
 	@missing=$$(for p in $(PROGRAMS); do \

@@ -8,7 +8,7 @@ from math import pi
 from om2rt import mbs
 
 mechanism = m = mbs.Mechanism("DoubleFourBar", gravity=(0, -9.81, 0))
-m.experiment(stop=10, tolerance=1e-8)
+m.experiment(stop=10, tolerance=1e-9)
 
 
 def bar(name, hinge, **start):

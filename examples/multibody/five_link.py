@@ -58,7 +58,7 @@ def suspension(name, tabulated):
     m.output("toe", -wheel.q[3], "deg", "Inward")
     m.output("camber", -wheel.q[4], "deg")
     m.shape("spring", strut[0], 0.05, to=strut[1], colour="crimson")
-    m.shape("box", chassis.frame((0.2, 0.3, 0.1)), (1.2, 0.1, 0.5), colour="grey")
+    m.shape("box", chassis.frame((0.2, 0.3, 0.1)), (1.2, 0.1, 0.5), colour=(0.5, 0.5, 0.5, 0.3))
     disc = spindle.frame((0, 0.06, 0), mbs.rotation("x", np.pi / 2))
     m.shape("cylinder", disc, (RADIUS, 0.2), colour=(0.1, 0.1, 0.1, 0.4))
     return m

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from om2rt._build.mechanisms import defines_mechanism
 from om2rt._config.grammar import SHAPES, TAGS, WIDGET_TAGS
 from om2rt._config.reading import LARGEST_FILE, Problems
 from om2rt._config.schema import type_name
@@ -39,6 +40,8 @@ def palette(folder: Path) -> list[Json]:
         path = folder / name
         tag = _BY_SUFFIX.get(path.suffix.lower()) if path.is_file() else None
         if is_module(str(path)) or os.path.isfile(path / "package.mo"):
+            tag = "model"
+        if tag == "python-module" and defines_mechanism(path):
             tag = "model"
         if tag and name.isprintable() and not name.startswith("."):
             found.append({"tag": tag, "label": name, "attributes": {"source": name}})

@@ -5,10 +5,9 @@ from __future__ import annotations
 import inspect
 import os
 import re
-import typing
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 import sympy
 
@@ -16,19 +15,22 @@ from om2rt._errors import Error, nearest
 from om2rt._files.atomic import StrPath
 from om2rt._mbs import given, storage
 from om2rt._mbs import parts as p
+from om2rt._mbs.arguments import (
+    Starts,
+    applied,
+    as_frame,
+    as_move,
+    as_number,
+    as_range,
+    as_starts,
+    one_of,
+    symbols_of,
+    two_axes,
+)
 from om2rt._mbs.description import Description
 from om2rt._mbs.expressions import Scalar, scalar, symbol, table
 
 Place = p.Frame | p.Body
-
-
-class Starts(TypedDict, total=False):
-    """Each has a value for each freedom of the joint, or None for those that are left open."""
-
-    q: Any  # the start, which is kept when loops are closed
-    v: Any  # the speed at the start, likewise
-    guess: Any  # a start near the pose that is meant, which loops may change
-    limits: Any  # (low, high) of the slider in `om2rt view`
 
 
 class Mechanism:
@@ -47,9 +49,9 @@ class Mechanism:
             raise Error(f"{self.name} has no part {name}.{nearest(str(name), self._data.named)}")
         part = self._data.named[name]
         if isinstance(part, p.Input):
-            return _symbols(name, (part.size,) if part.size else ())
+            return symbols_of(name, (part.size,) if part.size else ())
         if isinstance(part, p.Sensor):
-            return _symbols(name, p.SENSORS[part.kind][1])
+            return symbols_of(name, p.SENSORS[part.kind][1])
         return symbol(name) if isinstance(part, p.Parameter | p.Output) else part
 
     @property
@@ -74,7 +76,7 @@ class Mechanism:
         """Set the defaults of a run."""
         for key, value in zip(storage.EXPERIMENT, (stop, interval, tolerance), strict=True):
             if value is not None:
-                if not _number(value, f"The {key} of the experiment") > 0:
+                if not as_number(value, f"The {key} of the experiment") > 0:
                     raise Error(f"The {key} of the experiment must be above zero.")
                 self._data.experiment[key] = float(value)
 
@@ -88,7 +90,7 @@ class Mechanism:
 
     def input(self, name: str, unit: str = "", description: str = "", *, size: int = 0) -> Any:
         """Return the symbol of a signal from outside, or with `size` a column of them."""
-        size = int(_number(size, f"The size of {name}"))
+        size = int(as_number(size, f"The size of {name}"))
         self._data.add(p.Input(name, str(unit), str(description), size))
         return self[name]
 
@@ -118,10 +120,10 @@ class Mechanism:
     ) -> p.Joint:
         """Join by a sequence of moves: "Tx Ty Rz", or [("T", (1, 1, 0)), "Rz"]."""
         listed = moves.replace(",", " ").split() if isinstance(moves, str) else given.items(moves)
-        read = tuple(_move(move, name) for move in ([moves] if listed is None else listed))
-        joint = p.Joint(name, _frame(parent, name), _frame(child, name), read)
+        read = tuple(as_move(move, name) for move in ([moves] if listed is None else listed))
+        joint = p.Joint(name, as_frame(parent, name), as_frame(child, name), read)
         return self._data.add(
-            p.Joint(name, joint.parent, joint.child, read, _starts(joint, starts))
+            p.Joint(name, joint.parent, joint.child, read, as_starts(joint, starts))
         )
 
     def fixed(self, name: str, parent: Place, child: Place) -> p.Joint:
@@ -141,7 +143,7 @@ class Mechanism:
         self, name: str, parent: Place, child: Place, axes: Any = "xy", **starts: Unpack[Starts]
     ) -> p.Joint:
         """The first axis is fixed in the parent, and the second in the child."""
-        return self.joint(name, parent, child, [("R", a) for a in _pair(axes, name)], **starts)
+        return self.joint(name, parent, child, [("R", a) for a in two_axes(axes, name)], **starts)
 
     def spherical(
         self, name: str, parent: Place, child: Place, **starts: Unpack[Starts]
@@ -168,7 +170,7 @@ class Mechanism:
 
     def line_force(self, a: Place, b: Place, value: Scalar) -> None:
         """Push two points apart."""
-        line = p.Line(_frame(a, "a line force"), _frame(b, "a line force"))
+        line = p.Line(as_frame(a, "a line force"), as_frame(b, "a line force"))
         self._data.add(p.Effort(line, scalar(value, "A line force")))
 
     def force(
@@ -184,7 +186,9 @@ class Mechanism:
         self._load("torque", on, value, axes, reaction)
 
     def _load(self, kind: Any, at: Any, value: Any, axes: Any, reaction: Any) -> None:
-        on, along, back = (_frame(f, f"a {kind}") for f in (at, self._or(axes), self._or(reaction)))
+        on, along, back = (
+            as_frame(f, f"a {kind}") for f in (at, self._or(axes), self._or(reaction))
+        )
         components = given.vector(value, f"The {kind} on {on.body}")
         self._data.add(p.Load(kind, on, components, along, back.body))
 
@@ -210,7 +214,7 @@ class Mechanism:
                     raise Error(f"A table of the spring {name} must be two lists, the x and the y.")
                 laws.append(table(x, *lists))
             elif callable(law) and not hasattr(law, "free_symbols"):
-                laws.append(scalar(_called(law, x, name), f"The law of {name}"))
+                laws.append(scalar(applied(law, x, name), f"The law of {name}"))
             else:
                 laws.append(scalar(scalar(law, f"A coefficient of {name}") * x, name))
         free = scalar(length, f"The length of {name}")
@@ -227,7 +231,7 @@ class Mechanism:
         """
         kinds: Any = {"r": "position", "R": "rotation", "v": "velocity", "w": "angular_velocity"}
         for letter, kind in kinds.items():
-            self._data.add(p.Sensor(f"{name}_{letter}", kind, _frame(at, name), is_output=False))
+            self._data.add(p.Sensor(f"{name}_{letter}", kind, as_frame(at, name), is_output=False))
         self.force(at, self.input(f"{name}_f", "N", f"Force at {name}", size=3))
         self.torque(at, self.input(f"{name}_t", "N.m", f"Torque at {name}", size=3))
 
@@ -247,10 +251,10 @@ class Mechanism:
         if isinstance(of, p.Joint | p.Loop | p.Rolling):
             of = of.name
         elif of is not None:
-            of = _frame(of, name)
-        along = None if axes is None else _frame(axes, name)
-        base = _frame(self._or(relative_to), name)
-        self._data.add(p.Sensor(name, _choice(kind, p.SensorKind), of, base, along, bool(output)))
+            of = as_frame(of, name)
+        along = None if axes is None else as_frame(axes, name)
+        base = as_frame(self._or(relative_to), name)
+        self._data.add(p.Sensor(name, one_of(kind, p.SensorKind), of, base, along, bool(output)))
         return self[name]
 
     def shape(
@@ -266,7 +270,7 @@ class Mechanism:
         colour: Any = None,
     ) -> None:
         """Add something to see. A relative `file` is found from the calling script."""
-        who = f"a {_choice(kind, p.ShapeKind)}"
+        who = f"a {one_of(kind, p.ShapeKind)}"
         if size is None and kind != "mesh":
             raise Error(f"Give the size of the {kind}.")
         sizes = given.items(size) or [1 if size is None else size]
@@ -275,13 +279,13 @@ class Mechanism:
         script = inspect.stack(0)[1].frame.f_globals.get("__file__", "") if file else ""
         self._data.add(
             p.Shape(
-                _choice(kind, p.ShapeKind),
-                _frame(frame, who),
+                one_of(kind, p.ShapeKind),
+                as_frame(frame, who),
                 tuple(scalar(value, f"The size of {who}") for value in sizes),
                 given.colour(colour),
-                None if to is None else _frame(to, who),
+                None if to is None else as_frame(to, who),
                 None if vector is None else given.vector(vector, "The vector of an arrow"),
-                _frame(self._or(axes), who),
+                as_frame(self._or(axes), who),
                 os.path.abspath(Path(script).parent / file) if file else "",
             )
         )
@@ -300,13 +304,13 @@ class Mechanism:
     ) -> p.Loop:
         """Close a loop with a joint. It is a constraint, unless `solve` names the coordinates
         that follow from it in closed form."""
-        axes = [] if axis is None else _pair(axis, name) if kind == "universal" else [axis, axis]
+        axes = [] if axis is None else two_axes(axis, name) if kind == "universal" else [axis, axis]
         return self._data.add(
             p.Loop(
                 name,
-                _choice(kind, p.LoopKind),
-                _frame(a, name),
-                _frame(b, name),
+                one_of(kind, p.LoopKind),
+                as_frame(a, name),
+                as_frame(b, name),
                 tuple(given.axis(each, f"The axis of {name}") for each in axes),
                 solve=self._freedoms(solve, name),
             )
@@ -314,7 +318,10 @@ class Mechanism:
 
     def rod(self, name: str, a: Place, b: Place, length: Scalar, *, solve: Any = ()) -> p.Loop:
         """Close a loop with a massless rod between two ball joints."""
-        ends, length = (_frame(a, name), _frame(b, name)), scalar(length, f"The length of {name}")
+        ends, length = (
+            (as_frame(a, name), as_frame(b, name)),
+            scalar(length, f"The length of {name}"),
+        )
         return self._data.add(p.Loop(name, "rod", *ends, (), length, self._freedoms(solve, name)))
 
     def cylinder(
@@ -334,7 +341,7 @@ class Mechanism:
         """
         from om2rt._mbs.cylinders import add_cylinder
 
-        return add_cylinder(self, name, _frame(a, name), _frame(b, name), axis, barrel, rod)
+        return add_cylinder(self, name, as_frame(a, name), as_frame(b, name), axis, barrel, rod)
 
     def transmission(self, name: str, follower: Any, value: Scalar) -> None:
         """Make a coordinate follow an expression of others, or of time: a gear, a rack, a cam."""
@@ -355,10 +362,10 @@ class Mechanism:
         return self._data.add(
             p.Rolling(
                 name,
-                _frame(wheel, name),
+                as_frame(wheel, name),
                 scalar(radius, f"The radius of {name}"),
                 None if axis is None else given.axis(axis, f"The axis of {name}"),
-                _frame(self._or(ground), name),
+                as_frame(self._or(ground), name),
                 given.axis(normal, f"The normal of {name}"),
             )
         )
@@ -370,8 +377,8 @@ class Mechanism:
         listed = given.items(loops) or [loops]
         if not all(isinstance(loop, p.Loop) for loop in listed) or not isinstance(over, Mapping):
             raise Error(f"{name} needs a list of loops, and {{coordinate: (low, high)}}.")
-        ranges = (p.Range(self._freedom(c, name), *_span(s, name)) for c, s in over.items())
-        limit = _number(tolerance, f"The tolerance of {name}")
+        ranges = (p.Range(self._freedom(c, name), *as_range(s, name)) for c, s in over.items())
+        limit = as_number(tolerance, f"The tolerance of {name}")
         self._data.add(p.Tabulation(name, tuple(x.name for x in listed), tuple(ranges), limit))
 
     # Results
@@ -393,7 +400,7 @@ class Mechanism:
         return self.world if place is None else place
 
     def _along(self, a: Any, b: Place | None, user: str) -> p.Freedom | p.Line:
-        return self._freedom(a, user) if b is None else p.Line(_frame(a, user), _frame(b, user))
+        return self._freedom(a, user) if b is None else p.Line(as_frame(a, user), as_frame(b, user))
 
     def _freedoms(self, listed: Any, user: str) -> tuple[p.Freedom, ...]:
         found = []
@@ -417,90 +424,6 @@ class Mechanism:
             "an "
             f"axis. {getattr(item, 'name', item)!s:.60} is neither."
         )
-
-
-def _symbols(name: str, size: tuple[int, ...]) -> Any:
-    symbols = [symbol(each) for each in p.elements(name, size)]
-    return sympy.ImmutableMatrix(size[0], len(symbols) // size[0], symbols) if size else symbols[0]
-
-
-def _frame(place: object, user: str) -> p.Frame:
-    if isinstance(place, p.Body):
-        return p.Frame(place.name)
-    if not isinstance(place, p.Frame):
-        raise Error(f"Give {user} a body, a frame or mechanism.world, not {place!r:.60}.")
-    return place
-
-
-def _choice(value: object, options: Any) -> Any:
-    known = typing.get_args(options)
-    if value not in known:
-        hint = nearest(str(value), known) or f" There are {', '.join(known)}."
-        raise Error(f"There is no kind {value!r:.60}.{hint}")
-    return value
-
-
-def _number(value: object, what: str) -> float:
-    if not isinstance(number := scalar(value, what), float):
-        raise Error(f"{what} must be a number, not an expression.")
-    return number
-
-
-def _span(value: object, user: str) -> tuple[float, float]:
-    ends = [_number(end, f"A range of {user}") for end in given.items(value) or ()]
-    if len(ends) != 2 or not ends[0] < ends[1]:
-        raise Error(f"A range of {user} must be (low, high), not {value!r:.60}.")
-    return ends[0], ends[1]
-
-
-def _pair(axes: Any, user: str) -> list[Any]:
-    found = re.findall(r"[-+]?\w", axes) if isinstance(axes, str) else given.items(axes)
-    if found is None or len(found) != 2:
-        raise Error(f'The universal joint {user} needs two axes, such as "xy".')
-    return found
-
-
-def _move(move: Any, joint: str) -> p.Move:
-    if isinstance(move, str):
-        if move == "ball":
-            return p.Move("ball")
-        move = (move[:1], move[1:])
-    pair = given.items(move)
-    if pair is None or len(pair) != 2 or pair[0] not in ("T", "R"):
-        raise Error(f'The moves of {joint} must be like "Tx Ry", or pairs like ("R", (0, 1, 1)).')
-    return p.Move(pair[0], given.axis(pair[1], f"The axis of {joint}"))
-
-
-def _starts(joint: p.Joint, starts: Mapping[str, Any]) -> tuple[p.Start, ...]:
-    count = len(p.freedom_kinds(joint))
-    columns: dict[str, list[Any]] = {}
-    for key, value in starts.items():
-        if key not in Starts.__annotations__:
-            raise Error(f"The joint {joint.name} takes q, v, guess and limits, but no {key}.")
-        if value is None:
-            continue
-        values = given.items(value)
-        if values is None or (key == "limits" and count == 1 and len(values) == 2):
-            values = [value]
-        if len(values) != count:
-            raise Error(f"The {key} of {joint.name} needs {count} values, one for each freedom.")
-        what = f"The {key} of {joint.name}"
-        read: Any = {"guess": _number, "limits": lambda x, _: _span(x, joint.name)}.get(key, scalar)
-        columns[key] = [None if each is None else read(each, what) for each in values]
-    return tuple(
-        p.Start(**{key: column[i] for key, column in columns.items() if column[i] is not None})
-        for i in range(count)
-    )
-
-
-def _called(law: Any, x: Any, name: str) -> Any:
-    try:
-        return law(x)
-    except TypeError as error:
-        raise Error(
-            f"The law of {name} fails on a symbol: {error}. It takes one argument, and must use "
-            "SymPy's functions, with sympy.Piecewise in the place of if."
-        ) from None
 
 
 def load(path: StrPath) -> Mechanism:

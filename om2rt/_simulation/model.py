@@ -117,7 +117,7 @@ def load(folder: StrPath, *, interface: str | None = None, isolate: bool = False
     For an FMU, `interface` is "me" or "cs", and `isolate` gives each instance its own process.
     """
     path = _path(folder)
-    if path.suffix == ".mo" and os.path.isfile(path):
+    if path.suffix in (".mo", ".py", ".urdf") and os.path.isfile(path):
         raise Error(f"{path} is a source, not a built module. Use om2rt.build for it.")
     if (
         interface

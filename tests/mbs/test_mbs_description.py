@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import pytest
+import symengine
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -251,6 +252,14 @@ def test_a_spring_has_the_force_and_the_energy_of_its_law(law, force):
         found = functions.read([3 + x, 0.6])
         assert found["der slide.v"] == pytest.approx(-(force(x) + force(0.6)) / 2)
         assert found["stored"] == pytest.approx(quad(force, 0, x, points=[0.5] * (x > 0.5))[0])
+
+
+def test_symengines_expressions_serve_as_well():
+    m = pendulum()
+    m.parameter("k", 3)
+    k, t = symengine.Symbol("k"), symengine.Symbol("time")
+    m.joint_load(m["hinge"], k * symengine.sin(t) + symengine.Rational(1, 2))
+    assert Functions(m).read(t=1)["der hinge.v"] == pytest.approx(9.81 + 3 * np.sin(1) + 0.5)
 
 
 def test_symbols_are_in_si_units_whatever_is_declared():

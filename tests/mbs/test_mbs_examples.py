@@ -172,8 +172,9 @@ def test_each_closed_form_runs_as_a_plain_ode():
     assert result["wheel_pin.q"] == pytest.approx(result["crank_pin.q"] / 2)
     assert np.ptp(result["slide.q"]) == pytest.approx(0.4, abs=1e-3)
     # The six legs share the platform's weight.
-    length, height = result["leg1.s"][-1], result["pose.q[3]"][-1]
-    assert 6 * 1000 * (1.23 - length) * height / length == pytest.approx(20 * G, rel=0.01)
+    lengths = np.array([result[f"leg{i}.s"][-1] for i in range(1, 7)])
+    lift = 1000 * (1.23 - lengths) * result["pose.q[3]"][-1] / lengths
+    assert lift.sum() == pytest.approx(20 * G, rel=0.01)
 
 
 def test_the_benchmark_runs(tmp_path):
