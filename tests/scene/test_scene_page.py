@@ -11,6 +11,8 @@ from pages import enter, labelled, press
 from playwright.sync_api import expect
 from scenes import CORNERS, EXAMPLES, FACES, FOUR_BAR, obj, stl
 
+import om2rt
+
 RED, GREEN, BLUE = range(3)
 
 
@@ -23,9 +25,8 @@ def page(page):
 def picture(page):
     view = labelled(page, "3D view")
     expect(view).to_have_attribute("aria-busy", "false")
-    return matplotlib.image.imread(io.BytesIO(page.screenshot(clip=view.bounding_box())))[
-        50:, :, :3
-    ]
+    shot = page.screenshot(clip=view.bounding_box(), style=".cameras { opacity: 0 }")
+    return matplotlib.image.imread(io.BytesIO(shot))[..., :3]
 
 
 def spot(image, channel):
@@ -63,9 +64,7 @@ def test_a_coordinate_moves_and_the_scene_changes(page, bench, serve):
     press(page, "Reset")
     seen(page, RED, lambda x, y, share: abs(x - crank[0]) < 0.01)
     area = labelled(page, "3D view").bounding_box()
-    page.mouse.dblclick(
-        rocker[0] * area["width"], area["y"] + 50 + (1 - rocker[1]) * (area["height"] - 50)
-    )
+    page.mouse.dblclick(rocker[0] * area["width"], area["y"] + (1 - rocker[1]) * area["height"])
     expect(page.get_by_role("button", name="Follow")).to_have_attribute("aria-pressed", "true")
 
 
@@ -171,16 +170,22 @@ def test_a_result_plays_and_is_saved_as_a_video(page, serve, swing, browser):
         )
     assert duration == pytest.approx(11 / 30, abs=0.04)
     for frame, expected in zip(frames, (start, end), strict=True):
-        image = matplotlib.image.imread(io.BytesIO(base64.b64decode(frame)))[50:, :, :3]
+        image = matplotlib.image.imread(io.BytesIO(base64.b64decode(frame)))[..., :3]
         assert spot(image, RED)[:2] == pytest.approx(expected[:2], abs=0.02)
 
 
 def test_the_example_is_driven_with_the_keyboard(page, serve):
     page.set_viewport_size({"width": 330, "height": 200})
-    page.goto(serve(EXAMPLES / "scene" / "drive.xml").url + "?camera=Follow")
-    assert seen(page, BLUE)[2] > 0.02
-    press(page, "Orbit")
-    before = seen(page, BLUE, lambda x, y, share: 0 < share < 0.02)
-    page.mouse.click(160, 190)  # which stops the camera from keeping all in sight
-    page.keyboard.down("ArrowUp")
-    seen(page, BLUE, lambda x, y, share: not abs(x - before[0]) < 0.05)
+    server = serve(EXAMPLES / "scene" / "drive.xml", "--paused")
+    page.goto(f"{server.url}?camera=Follow")
+    car, other = seen(page, BLUE), seen(page, RED)
+    with om2rt.connect(server.url) as rig:
+        page.keyboard.down("ArrowUp")
+        deadline = time.monotonic() + 60
+        while rig["own.car.demand"] < 15:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        rig.advance(1)
+    # The camera keeps with the car, which has gained on the other.
+    seen(page, RED, lambda x, y, share: x < other[0] - 0.02)
+    assert seen(page, BLUE) == pytest.approx(car, abs=0.02)
