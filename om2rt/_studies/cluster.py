@@ -171,6 +171,7 @@ class Parcel:
                 path = folder / str(number) / name
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
+                path.chmod(0o700)  # an FMU may bring a program
 
         class Unpacker(pickle.Unpickler):
             def persistent_load(self, place: tuple[int, str]) -> Path:
