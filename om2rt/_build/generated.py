@@ -104,6 +104,11 @@ def make_module(
             f"{next(iter(options.parameters))} cannot be built in, since omc has translated the "
             "model already. Set it when the module runs, or in the model before omc sees it."
         )
+    if options.open:
+        raise Error(
+            f"{options.open[0]} cannot be opened, since omc has translated the model already. "
+            "Build the model's source."
+        )
     inputs, generated, module = Inputs(), scratch / "omc", scratch / "module"
     prefix = _choose(folder, name)
     files = _renamed(_read(folder, prefix, inputs), folder)
