@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -21,7 +22,8 @@ def open_with(arguments: argparse.Namespace, console: Console, **options: Any) -
     """Build or load MODEL."""
     from om2rt._simulation.model import open_model  # with NumPy, which a build does without
 
-    model = open_model(
+    build = functools.partial(
+        open_model,
         arguments.model,
         arguments.name,
         libraries=arguments.libraries,
@@ -29,7 +31,15 @@ def open_with(arguments: argparse.Namespace, console: Console, **options: Any) -
         **fmu_options(arguments),
         **options,
     )
-    return model.extend(*arguments.extend) if getattr(arguments, "extend", None) else model
+    model = build()
+    if not getattr(arguments, "extend", None):
+        return model
+    from om2rt._rig.extending import extend
+
+    is_built = is_module(arguments.model) or is_config(arguments.model) or model._description.fmu
+    return extend(
+        model, arguments.extend, {}, None if is_built else lambda names: build(open=names)
+    )
 
 
 def open_and_set(arguments: argparse.Namespace, console: Console) -> Opened:

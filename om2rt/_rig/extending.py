@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -119,8 +119,13 @@ def read_value(model: Model, name: str, text: str) -> dict[str, Scalar]:
     return elements
 
 
-def extend(model: Model, configs: Iterable[StrPath], keywords: Mapping[str, Any]) -> Model:
-    """Do what `Model.extend` says."""
+def extend(
+    model: Model,
+    configs: Iterable[StrPath],
+    keywords: Mapping[str, Any],
+    reopen: Callable[[list[str]], Model] | None = None,
+) -> Model:
+    """Do what `Model.extend` says. `reopen` builds the model again, with some variables open."""
     problems, called = Problems(), Path.cwd() / "extend()"
     texts: dict[Path, str] = {}
     paths = []
@@ -140,7 +145,10 @@ def extend(model: Model, configs: Iterable[StrPath], keywords: Mapping[str, Any]
             given |= {each.name: each for each in files.data_set(path, ()) if not each.is_blank}
         defaults: dict[str, Scalar] = {}
         with problems.at(Place(paths[0])):
-            result = extended(model, source_of(given, problems)[0], problems)
+            source = source_of(given, problems)[0]
+            if reopen and (closed := to_open(model, source)):
+                model = reopen(closed)
+            result = extended(model, source, problems)
             for name, each in ((name, each) for name, each in given.items() if not each.element):
                 with problems.at(each.place):
                     defaults |= read_value(result, name, each.text)

@@ -191,6 +191,12 @@ def test_refusals_name_the_variable(cli, source_file, name, words):
     assert f"{name} cannot be opened: {words}" in ran.err
 
 
+def test_the_command_line_opens_what_it_imports(cli, source_file):
+    words = ("--extend", '<import name="force" formula="-0.25"/>', "--record", "x", "-o", "-")
+    last = cli("simulate", source_file(SOURCE), "Plain", *words).out.split()[-1]
+    assert float(last.partition(",")[2]) == pytest.approx(0.75)
+
+
 def test_a_config_opens_what_it_imports(bench, each_omc, build_text, source_file):
     elements = '<import name="force" mode="multiply"/><set name="force.import" value="2"/>'
     rig = bench.open(
