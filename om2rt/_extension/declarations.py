@@ -82,8 +82,10 @@ class Declarations:
 
     def _input(self, element: Element) -> None:
         about = self._about(element, element["value"])
-        start = self._literal(element, element["value"], element["type"], about["unit"])
-        self._scope.stored(element["name"], "input", element["type"], start, **about)
+        is_truth = _is_truth(element["value"]) and "type" not in element.texts
+        type_: Type = "Boolean" if is_truth else element["type"]
+        start = self._literal(element, element["value"], type_, about["unit"])
+        self._scope.stored(element["name"], "input", type_, start, **about)
 
     def _state(self, element: Element) -> None:
         name, text, scope = element["name"], element["start"], self._scope

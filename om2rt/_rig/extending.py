@@ -126,14 +126,15 @@ def extend(
     reopen: Callable[[list[str]], Model] | None = None,
 ) -> Model:
     """Do what `Model.extend` says. `reopen` builds the model again, with some variables open."""
-    problems, called = Problems(), Path.cwd() / "extend()"
+    problems = Problems()
     texts: dict[Path, str] = {}
     paths = []
-    for config in (*configs, _as_elements(model, keywords)):
+    labelled = [(str(i) * (i > 1), config) for i, config in enumerate(configs, 1)]
+    for label, config in (*labelled, ("keywords", _as_elements(model, keywords))):
         if not isinstance(config, str | os.PathLike) or "\0" in str(config):
             raise Error(f"extend takes the elements of a config or a file, not {config!r:.60}.")
         if isinstance(config, str) and config.lstrip()[:1] in ("<", ""):
-            paths.append(called.with_name(called.name + "'" * len(texts)))
+            paths.append(Path.cwd() / f"extend({label})")
             is_whole = config.lstrip().startswith(("<dataset", "<?xml"))
             texts[paths[-1]] = config if is_whole else f"<dataset>{config}</dataset>"
         else:

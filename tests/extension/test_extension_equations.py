@@ -152,7 +152,8 @@ def test_a_written_input_causes_its_event_at_once(plant):
 def test_aliases_truths_and_literals(plant):
     model = plant.extend(
         outputs={"twice": "2*back", "rising": "v > 0", "fast": "gear == Gear.high"},
-        imports={"brake": "time >= 0.25", "gear": "if turns > 0 then high else low"},
+        inputs={"armed": True},
+        imports={"brake": "armed and time >= 0.25", "gear": "if turns > 0 then high else low"},
     )
     result = model.simulate(stop=1, solver="rk4", step=1e-3, parameters={"d": 0.1})
     assert (result["twice"] == -2 * result["v"]).all()
