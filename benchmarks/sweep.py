@@ -1,7 +1,7 @@
 """Times a sweep of short runs against a loop over FMPy on omc's FMU, and on two cores against one.
 
 The model's first tunable parameter goes from half of its value to double, and the final states must
-agree. Against FMPy, om2rt gets one thread. FMPy gets an FMU that is unpacked and instantiated once,
+agree. Against FMPy, om2rt gets one core. FMPy gets an FMU that is unpacked and instantiated once,
 and is timed on an even sample of the runs.
 """
 
@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import os
 import sys
 import tempfile
 import time
@@ -34,6 +35,17 @@ AGREEMENT = 0.01  # of a state's range over the sweep
 TOLERANCE = 1e-6
 
 
+@contextlib.contextmanager
+def _on_cores(count: int) -> Iterator[None]:
+    """Keep this thread, and those that it starts, on so many cores."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(allowed)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
 class Study:
     """One model, with the parameter that is varied and the states that are read."""
 
@@ -47,11 +59,11 @@ class Study:
         self.varied, middle = tunable[0].name, float(tunable[0].start or 0)
         self.span = (middle / 2, middle * 2, options.runs)
 
-    def ours(self, solver: str, jobs: int) -> tuple[float, om2rt.Sweep]:
+    def ours(self, solver: str, cores: int) -> tuple[float, om2rt.Sweep]:
         """Time a whole sweep, up to its finished file."""
         options = self.options
         step = {"step": options.step} if solver == "euler" else {"tolerance": TOLERANCE}
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, _on_cores(cores):
             began = time.perf_counter()
             runs = om2rt.sweep(
                 self.model,
@@ -61,7 +73,6 @@ class Study:
                 solver=solver,
                 start=0,
                 stop=options.stop,
-                jobs=jobs,
                 **step,
             )
             seconds = time.perf_counter() - began
@@ -145,7 +156,7 @@ class Study:
         if self.options.prepare:
             return None
         turns = [
-            [self.ours(solver, jobs)[0] for jobs in (1, 2)] for _ in range(self.options.repeats)
+            [self.ours(solver, cores)[0] for cores in (1, 2)] for _ in range(self.options.repeats)
         ]
         return _row(*np.min(turns, axis=0).tolist())
 

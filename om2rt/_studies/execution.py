@@ -38,7 +38,7 @@ class Workers(Protocol):
 class Threads:
     """Threads of this process. They hold the GIL only between batches."""
 
-    batch_seconds = 0.03
+    batch_seconds = 0.06
 
     def __init__(self, task: Task, count: int) -> None:
         self._count = count
@@ -84,7 +84,8 @@ def batches(
     while first < end or pending:
         width = workers.count()
         while first < end and len(pending) < _AHEAD * width:
-            count = min(size, math.ceil((end - first) / (2 * width)))  # so that all end together
+            # The last batches shrink, so that all workers end together.
+            count = min(size, max(math.ceil((end - first) / (2 * width)), size // 16), end - first)
             values = rows(first, count)
             pending.append((values, workers.submit(values)))
             first += count
