@@ -34,7 +34,7 @@ class Amount:
     screw: Screw
     value: Value
     cosine: Value | None = None
-    room: Value = 1.0  # negative where the loop cannot close
+    room: Value = 1.0  # the square of the sine of the angle to a stretched or folded pose
 
     def moved(self, point: Vec) -> Vec:
         screw = self.screw
@@ -124,8 +124,9 @@ def _reach(screw: Screw, start: Vec, centre: Vec, square: Value) -> list[Amount]
         return _project(screw, u, w, 0.5 * (_square(u) + _square(w) - square))
     u = al.sub(start, centre)
     along = al.dot(screw.axis, u)
-    room = square - _square(al.cross(screw.axis, u))
-    return [Amount(screw, root - along, room=room) for root in _roots(room)]
+    aside = _square(al.cross(screw.axis, u))
+    room = 1.0 - aside * al.inverse(square)
+    return [Amount(screw, root - along, room=room) for root in _roots(square - aside)]
 
 
 def _level(screw: Screw, start: Vec, up: Vec, end: Vec) -> list[Amount]:
@@ -143,7 +144,7 @@ def _project(screw: Screw, u: Vec, w: Vec, wanted: Value) -> list[Amount]:
     c = wanted - al.dot(n, u) * al.dot(n, w)
     size, room = al.inverse(a * a + b * b), a * a + b * b - c * c
     return [
-        Amount(screw, (b * c + a * root) * size, (a * c - b * root) * size, room)
+        Amount(screw, (b * c + a * root) * size, (a * c - b * root) * size, room * size)
         for root in _roots(room)
     ]
 

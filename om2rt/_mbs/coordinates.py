@@ -74,8 +74,13 @@ class Coordinates:
             if amount.cosine is not None and isinstance(value, Node):
                 self._graph.turns[value] = amount.value, amount.cosine
             self._place(k, value)
-            message = f"The loop {loop.name} cannot close: it is stretched or folded to its limit."
+            message = f"The loop {loop.name} cannot close: it is stretched or folded to its limit"
             self.checks.append(Check(amount.room, message))
+            message = (
+                f"The loop {loop.name} is within 2 degrees of being stretched or folded, where its "
+                "closed form turns back. If it is to pass there, leave solve= out"
+            )
+            self.checks.append(Check(amount.room - 1e-3, message, is_warning=True))
 
     def _tabulate(self, part: p.Tabulation, gives: list[int]) -> None:
         self.fits.append(tabulation.fit(self._assembler, part, gives))
@@ -85,7 +90,7 @@ class Coordinates:
         for name, span in zip(names, part.ranges, strict=True):
             margin = 1e-6 * (span.high - span.low)
             room = call("min", self.q[name] - span.low, span.high - self.q[name]) + margin
-            message = f"{name} has left its range in {part.name}, where the error grows fast."
+            message = f"{name} has left its range in {part.name}, where the error grows fast"
             self.checks.append(Check(room, message, is_warning=True))
 
     def _place(self, k: int, value: Value) -> None:

@@ -150,11 +150,13 @@ class Writer:
         self._lines += [
             f"der({name_of(n)}) = {self._later(x)};" for n, x in equations.rates.items()
         ]
-        for check in equations.coordinates.checks:
-            if isinstance(check.value, Node):
-                level = ", AssertionLevel.warning" * check.is_warning
-                condition = f"noEvent({self._later(check.value)} > 0)"
-                self._lines.append(f"assert({condition}, {string(check.message)}{level});")
+        checks = (check for check in equations.coordinates.checks if isinstance(check.value, Node))
+        for i, check in enumerate(checks, 1):
+            # As a variable the condition has a hysteresis, and solvers find where it changes.
+            level = ", AssertionLevel.warning" * check.is_warning
+            self._protected.append(f"Boolean mbs_within{i};")
+            self._lines.append(f"mbs_within{i} = {self._later(check.value)} > 0;")
+            self._lines.append(f"assert(mbs_within{i}, {string(check.message)}{level});")
         if equations.projection:
             self._project(equations.projection)
         scene = declaration(self.description, self.variable, _pose, self._folder)
@@ -307,7 +309,7 @@ class Writer:
             *(
                 f"  assert(not mbs_stuck or {self._later(square)} < "
                 f"(if {stage} == {POSITIONS} then 1e-12 else 1e-4), "
-                f'"The loop {name} cannot close. Check the parameters, the starts and the step.");'
+                f'"The loop {name} cannot close. Check the parameters, the starts and the step");'
                 for name, square in projection.gaps.items()
             ),
             *(

@@ -38,7 +38,7 @@ def read_with_formalism(path: StrPath) -> tuple[Mechanism, str]:
     arguments, sys.argv = sys.argv, [file]
     sys.path.insert(0, os.path.dirname(file))
     try:
-        with contextlib.redirect_stdout(sys.stderr):
+        with contextlib.redirect_stdout(sys.stderr), contextlib.chdir(os.path.dirname(file)):
             names = runpy.run_path(file, run_name="__mechanism__")
     except (Exception, SystemExit) as error:
         raise Error(_explained(error, file)) from None

@@ -16,7 +16,8 @@ from numpy.polynomial import chebyshev
 
 from om2rt._errors import Error
 from om2rt._mbs import parts as p
-from om2rt._mbs.assembly import Assembler, Closure, follow
+from om2rt._mbs.assembly import Assembler
+from om2rt._mbs.closure import Closure, follow
 from om2rt._mbs.description import contents
 from om2rt._mbs.expressions import names_in
 from om2rt._mbs.graph import Value, total

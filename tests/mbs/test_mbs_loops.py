@@ -291,3 +291,28 @@ def test_sliders_keep_a_loop_closed_and_on_its_branch():
             assert turn_b[2, 0] > 0
         with pytest.raises(om2rt.Error, match="Cannot close the loop pin at this value of rocker"):
             assembler.pose({"rocker_pin.q": 0})
+
+
+def test_a_given_part_of_a_rotation_vector_is_kept_exactly():
+    m = mbs.Mechanism("Ball")
+    body = m.body("body", 1, inertia=1)
+    m.spherical("ball", m.world, body, q=(0.3, None, 0.6))
+    m.rod("stay", m.world.frame((1, 0, 1)), body.frame((1, 0, 0)), 1)
+    turn = Rotation.from_quat(np.roll(Functions(m).start()[:4], -1))
+    assert turn.as_rotvec()[::2] == pytest.approx([0.3, 0.6], abs=1e-12)
+    assert np.linalg.norm(turn.apply([1, 0, 0]) - [1, 0, 1]) == pytest.approx(1)
+
+
+def test_a_change_point_four_bar_goes_straight_through_with_its_energy():
+    m = mbs.Mechanism("ChangePoint")
+    _, tip = bar(m, "crank", m.world, 1, q=-0.4, v=8)
+    ends = (
+        bar(m, "coupler", tip, 2.5, guess=-0.4),
+        bar(m, "rocker", m.world.frame((2, 0, 0)), 1.5, guess=-0.9),
+    )
+    m.loop("pin", ends[0][1], ends[1][1])
+    m.sensor("energy", "energy")
+    functions = Functions(m)
+    start, end = functions.read(), functions.run(0.12)
+    assert start["rocker_pin.q"] < -0.3 and end["rocker_pin.q"] > 0.3 and end["crank_pin.q"] > 0.2
+    assert end["energy"] == pytest.approx(start["energy"], abs=1e-4)

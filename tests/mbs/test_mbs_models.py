@@ -103,6 +103,15 @@ m.spring("drag", slide.q[0], stiffness=([-1, 0, 1], [-3, 0, 1]), damping=law)
 m.joint_load(slide.q[0], m.input("wind"))
 m.sensor("tension", "force", m["string"])
 """
+BOOM = """
+from om2rt import mbs
+
+mechanism = m = mbs.Mechanism("Boom")
+boom, lever = (m.body(name, 1, (1, 0, 0), 0.1) for name in ("boom", "lever"))
+m.revolute("pivot", m.world, boom, "y", v=-9)
+hinge = m.revolute("hinge", m.world.frame((1, 0, 0)), lever, "y", guess=-1)
+m.rod("link", boom.frame((2, 0, 0)), lever.frame((1, 0, 0)), 1.2, solve=hinge)
+"""
 
 
 def test_a_script_is_a_model_that_is_built_again_only_when_its_sources_change(cli, bench):
@@ -224,3 +233,13 @@ def test_octave_runs_the_matlab_functions(linkage, cli):
     assert found["y"] == pytest.approx(functions.outputs(0, found["x"], [1], p))
     assert found["M"] == [[2, 0], [0, 2]]
     assert found["beta"] == pytest.approx(15.81077119629904, abs=1e-5)
+
+
+def test_a_closed_form_tells_when_it_reaches_its_limit(tmp_path):
+    (tmp_path / "boom.py").write_text(BOOM)
+    (tmp_path / "User.mo").write_text("model User\n  extends .boom;\nend User;")
+    model = om2rt.build(tmp_path / "User.mo")
+    with pytest.warns(om2rt.ModelWarning, match="The loop link is within 2 degrees"):
+        assert model.simulate(solver="rk4", step=1e-3, stop=0.5).statistics["events"] < 10
+        with pytest.raises(om2rt.Error, match="The loop link cannot close"):
+            model.simulate(parameters={"pivot.q": 2})
