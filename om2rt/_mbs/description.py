@@ -22,6 +22,7 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,99}")
 _SHAPE_SIZES = {"box": 3, "sphere": 1, "cylinder": 2, "spring": 2, "arrow": 1, "mesh": 3}
 # The fields in which more than parameters may appear.
 _CHANGING = {
+    p.Body: ("mass", "centre", "inertia"),
     p.Effort: ("value",),
     p.Load: ("value",),
     p.Spring: ("length", "elastic", "viscous"),
@@ -67,6 +68,7 @@ class Description:
         self.named: dict[str, p.Part] = {}
         self.defaults: dict[str, float] = {}  # of the parameters, in SI units
         self.symbols = {"time"}
+        self.inputs: set[str] = set()  # those of the symbols
         self.joint_of: dict[str, p.Joint] = {}  # by the name of its child
 
     @property
@@ -98,9 +100,9 @@ class Description:
         }
 
     def number(self, value: Scalar) -> float:
-        """Return the value of an expression of parameters, at their defaults."""
+        """Return the value of an expression at the defaults of the parameters, with no input."""
         try:
-            result = lower(value, self.defaults.__getitem__)
+            result = lower(value, lambda name: self.defaults.get(name, 0.0))
         except ZeroDivisionError:
             return math.nan
         assert isinstance(result, float)
@@ -143,6 +145,8 @@ class Description:
         self.symbols.update(own)
         if name:
             self.named[name] = part
+        if isinstance(part, p.Input):
+            self.inputs.update(own)
         if isinstance(part, p.Joint):
             self.joint_of[part.child.body] = part
         if isinstance(part, p.Parameter):
@@ -200,6 +204,11 @@ class Description:
             raise Error(f"The size of {who} must be from 1 to 1000, or 0 for a scalar.")
 
     def _check_body(self, body: p.Body, who: str) -> None:
+        for value in (body.mass, *body.centre, *sum(body.inertia, ())):
+            for name in sorted(names_in(value) - self.defaults.keys() - self.inputs):
+                raise Error(f"The body {body.name} uses {name}. It can use parameters and inputs.")
+            if not math.isfinite(self.number(value)):
+                raise Error(f"The body {body.name} has no finite value at the defaults.")
         mass, inertia = self.number(body.mass), self.numbers(body.inertia)
         if mass < 0:
             raise Error(f"The mass of {who} is negative: {mass:g} kg.")

@@ -103,7 +103,7 @@ class Dynamics:
     def _numbers(self, x: object) -> Substitution:
         description, graph = self._tree.description, self._graph
         values = {**self._assembler.closure.coordinates(x), "time": 0.0, STAGE: RUNNING}
-        values |= description.declared_defaults()
+        values |= description.declared_defaults() | dict.fromkeys(description.inputs, 0.0)
         return Substitution({graph.leaf(name): value for name, value in values.items()})
 
     @property

@@ -75,9 +75,11 @@ def load(path: StrPath, description: typing.Callable[[str, Any, str], Descriptio
         raise Error(f"{path} is not valid JSON: {cause}. Save the mechanism again.") from None
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise Error(f"{path} holds no mechanism. Give a file that Mechanism.save has written.")
-    if data.get("version") != VERSION:
+    if type(data.get("version")) is not int:
+        raise Error(f"{path} needs a version that is a whole number, such as {VERSION}.")
+    if data["version"] != VERSION:
         raise Error(
-            f"{path} has version {data.get('version')!r:.20} of the format, and this om2rt reads "
+            f"{path} has version {data['version']!r:.20} of the format, and this om2rt reads "
             f"version {VERSION}. Update om2rt."
         )
     place = "its head"

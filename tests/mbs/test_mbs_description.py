@@ -77,7 +77,10 @@ REFUSED = {
         m.parameter("length", 1),
         m.body("b", sympy.Symbol("lenght")),
     ),
-    "mass of the body b uses u, which changes": lambda m: m.body("b", m.input("u")),
+    "The body b uses time": lambda m: m.body("b", mbs.time),
+    "parent of the joint j uses u, which changes": lambda m: m.fixed(
+        "j", m.world.frame((m.input("u"), 0, 0)), m.body("b")
+    ),
     "Gravity uses g": lambda m: setattr(m, "gravity", (0, 0, sympy.Symbol("g"))),
     "must be a number or a SymPy expression": lambda m: m.body("b", "1 + 1"),
     "must be a finite number": lambda m: m.body("b", float("nan")),
@@ -260,6 +263,13 @@ def test_symengines_expressions_serve_as_well():
     k, t = symengine.Symbol("k"), symengine.Symbol("time")
     m.joint_load(m["hinge"], k * symengine.sin(t) + symengine.Rational(1, 2))
     assert Functions(m).read(t=1)["der hinge.v"] == pytest.approx(9.81 + 3 * np.sin(1) + 0.5)
+
+
+def test_a_payload_can_follow_an_input():
+    m = pendulum()
+    m.fixed("holder", m["bob"].frame((2, 0, 0)), m.body("sand", m.input("payload", "t")))
+    found = Functions(m).read(u=[0.003])["der hinge.v"]
+    assert found == pytest.approx(9.81 * (1 + 3 * 2) / (1 + 3 * 2**2))
 
 
 def test_symbols_are_in_si_units_whatever_is_declared():
