@@ -1,5 +1,5 @@
-/* An old glibc makes calls of these, and every step has them. */
-#include <math.h>
+/* Stands in front of an old glibc's, which makes calls of these. Every step has them. */
+#include_next <math.h>
 
 #undef isfinite
 #undef isinf
