@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from om2rt import _description
-from om2rt._build import attributes, modifiers, places, project
+from om2rt._build import attributes, modifiers, output_records, places, project
 from om2rt._build.classes import choose_class
 from om2rt._build.externals import copy_shared_libraries, find_externals
 from om2rt._build.flat import Declaration
@@ -170,6 +170,7 @@ def generate(
     if options.parameters:
         renames[f"{modifiers.PACKAGE}."] = ""
     rename(folder, renames)
+    output_records.mark(workspace, name, folder)
     # The workspace has patched ModelicaServices, and om2rt looks for C libraries by itself.
     return [m for m in (*workspace.notices(), *reply.messages) if not m.text.startswith(_MOOT)]
 

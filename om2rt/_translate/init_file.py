@@ -192,7 +192,10 @@ def _add_notes(init: InitFile, text: str) -> None:
     notes = json.loads(text, strict=False)
     for name, variable in notes["variables"].items():
         if variable.get("type") == "Enumeration" and name in init.by_name:
-            init.by_name[name].enumeration = True
+            declared = init.by_name[name]
+            declared.enumeration = True
+            if declared.causality == "input":  # Zero is none of its values.
+                declared.start = declared.start or 1
     helpers: dict[str, Origin] = {}  # by the name that omc gave a call's result
     residuals: dict[int, Origin] = {}
     for equation in notes["equations"]:
