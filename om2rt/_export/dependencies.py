@@ -25,6 +25,11 @@ class Graph:
         self._count = int(document["count"])
         self._edges = {kind: document[kind] for kind in ("flow", "event", "start")}
 
+    def set_at_events(self) -> set[str]:
+        """Return the variables that an event may store into."""
+        stored = set(self._edges["event"][::2])
+        return {name for name, item in self.slots.items() if item in stored}
+
     def ends(
         self, roots: Iterable[int], knowns: Mapping[int, int], kinds: Sequence[str]
     ) -> dict[int, set[int]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from om2rt._description import Variable
@@ -23,9 +23,12 @@ _RESERVED = """
     or or_eq private protected public register requires restrict return short signed sizeof static
     static_assert stderr stdin stdout struct switch template this thread_local throw true try
     typedef typeid typename typeof union unix unsigned using virtual void volatile while xor xor_eq
-    NULL EOF NAN INFINITY BUFSIZ HUGE_VAL DOMAIN OVERFLOW UNDERFLOW
+    NULL EOF NAN INFINITY BUFSIZ HUGE HUGE_VAL HUGE_VALF HUGE_VALL MAXFLOAT DOMAIN OVERFLOW
+    UNDERFLOW EDOM ERANGE EILSEQ L_tmpnam L_ctermid L_cuserid P_tmpdir DECIMAL_DIG
 """.split()  # noqa: SIM905
-_TAKEN = re.compile(r"(om2rt|OM2RT|M|FP|DBL|FLT|EXIT|SEEK)_\w+|\w+_(t|MAX|MIN)")
+_TAKEN = re.compile(r"(om2rt|OM2RT|M|FP|L?DBL|FLT|EXIT|SEEK)_\w+|\w+_(t|MAX|MIN)")
+
+_API = "default_parameters default_inputs use_resources next_note ARENA_SIZE MEMORY_SIZE".split()  # noqa: SIM905
 
 
 @dataclass
@@ -94,6 +97,27 @@ def structs(subject: Subject) -> dict[str, list[Member]]:
         outputs = [v for v in shown if v.output] or [v for v in shown if v.kind == "state"]
     inputs = _members(v for v in given if v.kind == "input")
     return {"parameters": parameters, "inputs": inputs, "outputs": _members(outputs)}
+
+
+def literals(structs: Mapping[str, list[Member]]) -> dict[str, list[list[str]]]:
+    """Return the constants of each struct's enumerations, as they follow the model's name."""
+    used = set(_API)
+
+    def constant(member: Member, literal: str, value: int) -> str:
+        name = f"{member.name}_{c_name(literal)}" + f"_{value}" * (literal != c_name(literal))
+        while name in used:
+            name += "_"
+        used.add(name)
+        return name
+
+    return {
+        struct: [
+            [constant(member, literal, value) for value, literal in enumerate(names, 1)]
+            for member in members
+            if (names := member.scalars[0].literals)
+        ]
+        for struct, members in structs.items()
+    }
 
 
 def row(subject: Subject, struct: str, designator: str, variable: Variable) -> str:

@@ -32,6 +32,7 @@ class Entry:
     same_as: Entry | None = None  # whose value reference it shares
     derivative_of: Entry | None = None
     indicator: int | None = None
+    jumps: bool = False  # a state that an event may change
 
     @property
     def type(self) -> str:
@@ -121,11 +122,14 @@ class Interface:
             found = (entry for entry in self.entries if entry.scalars[0].kind == kind)
             return sorted(found, key=lambda entry: entry.scalars[0]._storage.offset)
 
-        derivatives = in_order("derivative")
+        derivatives, graph = in_order("derivative"), self._subject.graph
+        stored = graph.set_at_events() if graph else None
         for state, derivative in zip(in_order("state"), derivatives, strict=True):
             derivative.derivative_of = state
             state.variability = derivative.variability = "continuous"
             derivative.initial = "calculated"
+            name = state.scalars[0].name
+            state.jumps = stored is None or name in stored or "$STATESET" in name
         return derivatives
 
     def _join_arrays(self) -> None:
@@ -161,6 +165,7 @@ class Interface:
         for first in kept:
             first.name, first.shape, parts = groups[first]
             first.scalars = [part.scalars[0] for part in parts]
+            first.jumps = any(part.jumps for part in parts)
             absorbed.update(parts[1:])
         self.entries = [entry for entry in self.entries if entry not in absorbed]
         self.derivatives = [entry for entry in self.derivatives if entry not in absorbed]

@@ -158,7 +158,7 @@ class _Writer:
         if entry.type == "Real":
             found = {"unit": variable.unit or None, "displayUnit": self._display_unit(entry)}
             found |= {end: at for end, at in bounds.items() if at is not None and abs(at) < 1e300}
-            found["nominal"] = abs(variable.nominal or 0) or None
+            found |= {"nominal": abs(variable.nominal or 0) or None, "reinit": entry.jumps or None}
         elif entry.type == "Integer":
             found = {
                 end: int(at) for end, at in bounds.items() if at is not None and abs(at) <= _INT32

@@ -39,18 +39,24 @@ def texts_left(subject: Subject) -> list[str]:
         for source in equations.c_files(subject).values()
         for text in _STRING.findall(_OURS.sub("", source))
     }
-    known = {concealment.DIVISOR, "NoName", *shown}
+    known = {concealment.DIVISOR, "NoName", *shown, *subject.new_paths.values()}
     return sorted(text for text in found - known if re.search(r"[^\W\d]{2}", text))
+
+
+def _listed(texts: Sequence[str]) -> str:
+    listed = ", ".join(f'"{text[:60]}"' for text in texts[:_MOST_LISTED])
+    return listed + f" and {len(texts) - _MOST_LISTED} more" * (len(texts) > _MOST_LISTED)
 
 
 def report(subject: Subject) -> None:
     """Warn of all that protection has not hidden."""
     if texts := texts_left(subject):
-        listed = ", ".join(f'"{text[:60]}"' for text in texts[:_MOST_LISTED])
-        more = f" and {len(texts) - _MOST_LISTED} more" * (len(texts) > _MOST_LISTED)
-        subject.warn(f"The model computes with these texts, so they can be read: {listed}{more}.")
+        subject.warn(f"The model computes with these texts, so they can be read: {_listed(texts)}.")
     if subject.resources:
         subject.warn("The files that the model reads are renamed, but their contents can be read.")
+    inside = (name.removeprefix("modelica_/") for name in equations.resource_files(subject))
+    if named := sorted({name.partition("/")[2] for name in inside} - {""}):
+        subject.warn(f"The model names a folder, whose files keep their names: {_listed(named)}.")
     if subject.sections.get("SHARED_FOLDER"):
         subject.warn(
             "The model's own shared libraries are carried as they are, with their symbols."

@@ -118,6 +118,8 @@ def gather(
     if not users.libraries:  # A library calls them by their own names.
         symbols |= set(re.findall(r"\b(Modelica\w+)\(", texts.get(utilities, "")))
     lines = "".join(f"#define {name} {prefix}_{name}\n" for name in sorted(symbols))
+    if "export/fmi2.c" in roots:  # FMI 2 asks this of the sources, and FMI 3 of the importer.
+        lines += f"#ifndef FMI2_FUNCTION_PREFIX\n#define FMI2_FUNCTION_PREFIX {prefix}_\n#endif\n"
     result["rt_names.h"] = (
         "/* Written by om2rt: names that no other model in the same program has. */\n"
         f"#define OM2RT_EXPORTED 1\n{lines}"

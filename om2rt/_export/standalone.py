@@ -13,7 +13,6 @@ from om2rt._export import binary, c_text, equations, fields, licences, sources
 from om2rt._export.subject import Subject
 from om2rt._files.archives import Contents
 from om2rt._simulation.solvers import code_of
-from om2rt._translate.spelling import c_name
 
 FOLDER = Folder("an export", "export", "CMakeLists.txt")
 _ARENA = 64 << 10
@@ -46,7 +45,7 @@ def _contents(subject: Subject, scratch: Path) -> Contents:
         subject=subject,
         structs=structs,
         row=functools.partial(fields.row, subject),
-        literal=c_name,
+        literals=fields.literals(structs),
         heading=_heading,
         reads_files=equations.reads_files(files),
         has_resources=bool(resources),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import json
+import re
 import warnings
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -26,6 +27,12 @@ if TYPE_CHECKING:
     from om2rt import Model
 
 _BLANK: dict[str, Scalar] = {"Real": 0.0, "Boolean": False, "String": "", "Integer": 0}
+
+# Its files would take the place of the example, of the C library's headers, or of ours.
+_TAKEN = re.compile(
+    r"main|assert|ctype|errno|features|float|limits|math|setjmp|signal|std(arg|bool|def|int|io|lib)"
+    r"|strings?|time|om2rt|OM2RT|ModelicaUtilities"
+)
 
 
 def _warn(text: str) -> None:
@@ -69,7 +76,7 @@ class Subject:
     def identifier(self) -> str:
         """The model's name in C and in file names."""
         name = c_name(split_name(self.model.name)[-1])[:60]
-        return name if name[:1].isalpha() else f"Model{name}"
+        return name if name[:1].isalpha() and not _TAKEN.fullmatch(name) else f"Model{name}"
 
     @property
     def name(self) -> str:
@@ -103,6 +110,16 @@ class Subject:
         return {name: index.parent / relative for name, relative in paths.items()}
 
     @functools.cached_property
+    def new_paths(self) -> dict[str, str]:
+        """A path or URI that tells nothing, for each resource of a protected model."""
+        found = {}
+        for number, (name, copy) in enumerate(self.resources.items() if self.is_protected else ()):
+            start = "/" if name.startswith("/") else "modelica://"
+            end = "/" * name.endswith("/") if copy.is_dir() else copy.suffix
+            found[name] = f"{start}{number + 1}{end}"
+        return found
+
+    @functools.cached_property
     def variables(self) -> list[Variable]:
         """Those that the export shows."""
         everything = self.model.variables.values()
@@ -125,6 +142,8 @@ class Subject:
         start = self._bound_starts.get(variable.name, variable.start)
         if variable.type == "Enumeration":
             return start or 1
+        if isinstance(start, str):
+            return self.new_paths.get(start, start)
         return _BLANK[variable.type] if start is None else start
 
     def token(self, *choices: object) -> str:

@@ -86,6 +86,7 @@ def check_csv(text, model, solver="rk4"):
         ("clang", ROOT / "examples/HydraulicCylinder.mo", None, "rosenbrock"),
         ("gcc", ROOT / "tests/tables/models/Maps", "Maps.Files", "am3"),
         ("clang", MODELS / "Vault", "Vault.Valve", "euler"),
+        ("gcc", MODELS / "Hushed", "Hushed.Gauge", "rk4"),
         ("tcc", PENDULUM, None, "rk4"),  # It has none of gcc's extensions that om2rt uses.
     ],
 )
@@ -153,6 +154,16 @@ def test_the_header_is_good_cpp_whatever_the_names(source_file, tmp_path):
     run("g++", "-Wall", "-Werror", "-fsyntax-only", "-xc++", folder / "main.c")
     run("cc", *STRICT, *folder.glob("*.c"), "-lm", cwd=tmp_path)
     assert run(tmp_path / "a.out").splitlines()[:2] == ["time,'1st'", "0,15"]
+
+
+def test_no_name_takes_the_place_of_a_file_a_function_or_a_macro(source_file, tmp_path):
+    source = source_file("""model main
+          type Kind = enumeration(note, resources);
+          input Kind next, use(start = Kind.resources);
+          output Real L_tmpnam = Integer(next) + 10*Integer(use);
+        end main;""")
+    run("cc", *STRICT, *folder_of(source).glob("*.c"), "-lm", cwd=tmp_path)
+    assert run(tmp_path / "a.out").splitlines()[:2] == ["time,L_tmpnam", "0,21"]
 
 
 @pytest.mark.parametrize("source", [PENDULUM, KINDS], ids=lambda path: path.stem)

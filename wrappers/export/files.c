@@ -26,6 +26,13 @@ int om2rt_find_resource(const char *name, char *copy) {
   return om2rt_file_exists(copy);
 }
 
+FILE *om2rt_open_file(const char *path, const char *mode) {
+  FILE *file = fopen(path, mode);
+  if (file || *mode != 'r' || strchr(mode, '+')) return file;
+  char copy[OM2RT_PATH_SIZE];
+  return fopen(om2rt_find_resource(path, copy) ? copy : path, mode);
+}
+
 static int read_all(FILE *file, size_t most, char **content, size_t *size) {
   if (fgetc(file) == EOF && ferror(file)) return errno ? errno : EINVAL;
   const long length = fseek(file, 0, SEEK_END) ? -1 : ftell(file);

@@ -72,6 +72,7 @@ om2rt_fmu *om2rt_fmu_create(om2rt_fmu draft, const char *name, const char *token
 void om2rt_fmu_free(om2rt_fmu *fmu) {
   if (!fmu) return;
   if (fmu->sim) om2rt_instance_destroy(fmu->sim);
+  if (table->use_resources) table->use_resources(NULL);
   free(fmu->block);
   free(fmu->before_trial);
   free(fmu->values);
@@ -105,17 +106,15 @@ om2rt_fmu_status om2rt_fmu_plan(om2rt_fmu *fmu, const char *call, bool has_toler
   return FMU_OK;
 }
 
-void om2rt_fmu_find_files(const om2rt_fmu *fmu) {
-  if (table->use_resources) table->use_resources(fmu->resources);
-}
-
 om2rt_fmu_status om2rt_fmu_start(om2rt_fmu *fmu) {
   size_t count = 0;
   for (size_t i = 0; i < table->given_count; i++) {
     const om2rt_fmu_given *given = &table->givens[i];
-    if (!fmu->is_set[i]) continue;
+    /* An input has the start value that the description says, even if a parameter gave that. */
+    if (!fmu->is_set[i] && given->standard.place.is_parameter) continue;
     om2rt_write *write = &fmu->writes[count++];
-    write->place = given->standard.place;
+    *write = given->standard;
+    if (!fmu->is_set[i]) continue;
     write->value = fmu->values[i];
     if (write->place.type == OM2RT_STRING)
       write->value.string = fmu->texts + given->text * om2rt_module()->string_size;

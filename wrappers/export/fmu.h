@@ -132,7 +132,11 @@ om2rt_fmu_status om2rt_fmu_plan(om2rt_fmu *fmu, const char *call, bool has_toler
 om2rt_fmu_status om2rt_fmu_exit_initialisation(om2rt_fmu *fmu, const char *call);
 om2rt_fmu_status om2rt_fmu_terminate(om2rt_fmu *fmu, const char *call);
 om2rt_fmu_status om2rt_fmu_start(om2rt_fmu *fmu);
-void om2rt_fmu_find_files(const om2rt_fmu *fmu);
+
+/* The folder is noted for a thread, which other instances may have used meanwhile. */
+static inline void om2rt_fmu_find_files(const om2rt_fmu *fmu) {
+  if (om2rt_fmu_contents.use_resources) om2rt_fmu_contents.use_resources(fmu->resources);
+}
 
 /* fmu_messages.c. A refusal leaves the FMU as it was. */
 om2rt_fmu_status om2rt_fmu_refuse(om2rt_fmu *fmu, const char *format, ...) OM2RT_SIM_PRINTF;
@@ -293,6 +297,8 @@ static inline om2rt_fmu_status om2rt_fmu_complete_step(om2rt_fmu *fmu, const cha
   if (OM2RT_SIM_RARELY(sim->model.accept)) {
     sim->stored = OM2RT_STAGE_STATE;
     status = sim->model.accept(sim->work, sim->now.t, sim->x, event_due);
+    /* An event restarts the importer's solver, so a drift within its tolerance is left. */
+    *event_due = *event_due < 0 ? ldexp(1, *event_due) >= 4 * fmu->now.tolerance : *event_due != 0;
   }
   if (!OM2RT_SIM_RARELY(status != OM2RT_OK || sim->report.note_count)) return FMU_OK;
   /* Just beyond a switch the old equations may have no value. */

@@ -5,10 +5,9 @@ static om2rt_status run_event(om2rt_fmu *fmu) {
   om2rt_instance *sim = fmu->sim;
   forget_results(fmu);
   if (sim->now.phase != OM2RT_RUNNING) return OM2RT_OK;
-  if (fmu->now.retune_due) {
-    om2rt_fmu_find_files(fmu);
-    if (om2rt_sim_take_status(sim, sim->model.retune(sim->work)) != OM2RT_OK) return OM2RT_FAILED;
-  }
+  om2rt_fmu_find_files(fmu);
+  if (fmu->now.retune_due && om2rt_sim_take_status(sim, sim->model.retune(sim->work)) != OM2RT_OK)
+    return OM2RT_FAILED;
   copy_states(sim, sim->x_before, sim->x);
   const om2rt_status status = om2rt_sim_settle(sim, sim->now.time, true);
   fmu->now.states_jumped |=

@@ -93,6 +93,7 @@ om2rt_fmu_status om2rt_fmu_step(om2rt_fmu *fmu, const char *call, double from, d
 
   if (result == FMU_OK && sim->now.phase == OM2RT_RUNNING) {
     double hold_from = INFINITY;
+    om2rt_fmu_find_files(fmu);
     if (fmu->uses_event_mode)
       hold_from = fmu->may_return_early ? -INFINITY : end - leeway_at(sim, end);
     const om2rt_status status = om2rt_sim_advance_until(sim, end, hold_from);

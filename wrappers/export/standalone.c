@@ -80,12 +80,12 @@ static const char *objection(const om2rt_standalone *self, const om2rt_field *fi
 /* Adds a struct's values to the writes. Returns false if one is refused. */
 static bool collect(om2rt_standalone *self, om2rt_fields fields, const void *values, bool starting,
                     size_t *count) {
-  for (size_t i = 0; values && i < fields.count; i++) {
+  for (size_t i = 0; (values || starting) && i < fields.count; i++) {
     const om2rt_field *field = &fields.items[i];
     if (!starting && !field->is_tunable) continue;
     om2rt_write *write = &self->writes[(*count)++];
     write->place = starting ? field->standard.place : field->place;
-    write->value = load(field, values);
+    write->value = values ? load(field, values) : field->standard.value;
     const char *problem = objection(self, field, write->value);
     if (problem) {
       om2rt_sim_refuse(self->sim, "The value at byte %lu of the %s %s.", (unsigned long)field->at,
