@@ -316,3 +316,20 @@ def test_a_change_point_four_bar_goes_straight_through_with_its_energy():
     start, end = functions.read(), functions.run(0.12)
     assert start["rocker_pin.q"] < -0.3 and end["rocker_pin.q"] > 0.3 and end["crank_pin.q"] > 0.2
     assert end["energy"] == pytest.approx(start["energy"], abs=1e-4)
+
+
+@pytest.mark.parametrize("axis", ["x", "-z", (1, 2, 2)])
+def test_two_cylinders_steer_about_any_axis(axis):
+    m = mbs.Mechanism("Articulated", gravity=(0, 0, 0))
+    n = np.array(om2rt._mbs.given.axis(axis, ""))
+    ahead = np.cross(n, (0.3, 0.5, 0.7)) / np.linalg.norm(np.cross(n, (0.3, 0.5, 0.7)))
+    side = np.cross(n, ahead)
+    front = m.body("front", inertia=100)
+    m.revolute("waist", m.world, front, axis, q=0, v=1)
+    for name, y in (("left", 0.4), ("right", -0.4)):
+        m.cylinder(name, m.world.frame(y * side - ahead), front.frame(y * side), axis)
+    found = Functions(m).read(u=[-1000, 500])
+    assert [found[name] for name in ("left.s", "left.v", "right.v")] == pytest.approx(
+        [1, -0.4, 0.4]
+    )
+    assert found["der waist.v"] == pytest.approx(0.4 * 1500 / 100)
