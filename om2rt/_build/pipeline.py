@@ -86,7 +86,7 @@ def make_module(
     declarations = attributes.find_declarations(workspace, target, generated)
     omc = workspace.session.omc
     job = Job(name, options, scratch, inputs, progress, omc, declarations, messages)
-    job.scene = SceneMaker(workspace, generated) if options.show is None else None
+    job.scene = SceneMaker(workspace, target, generated) if options.show is None else None
     if last or options.open:  # omc cannot be made to forget those flags
         workspace.close()
 

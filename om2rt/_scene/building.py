@@ -24,7 +24,7 @@ from om2rt._scene.format import CARRIER, Scene
 from om2rt._toolchain.settings import Progress
 from om2rt._translate.request import PREFIX
 
-_STANDARD = ("Modelica", "ModelicaServices")
+_PROTECTED_SHAPE = re.compile(r"^ +protected (?:\w+ )*Real (\S+)\.color\[1\]", re.MULTILINE)
 _FOLDER = "meshes"
 _DECLARED_IN = re.compile(rf'\bname = "((?:[^"]*\.)?{CARRIER})"[^<]*?\bfileName = "([^"]*)"')
 
@@ -32,13 +32,14 @@ _DECLARED_IN = re.compile(rf'\bname = "((?:[^"]*\.)?{CARRIER})"[^<]*?\bfileName 
 class SceneMaker:
     """It is made while omc still runs, and used when the model has been translated."""
 
-    def __init__(self, workspace: Workspace, generated: Path) -> None:
+    def __init__(self, workspace: Workspace, model: str, generated: Path) -> None:
         self._init_file = generated / f"{PREFIX}_init.xml"
         self._found = visual_xml.parse(
             generated / f"{PREFIX}{visual_xml.SUFFIX}", workspace.resolve
         )
-        parts = (p for p in workspace.selection.parts if p.library.header.name not in _STANDARD)
-        self._own_sources = [file for part in parts for file in part.chosen]
+        # omc's flag has made every shape public. The flat model tells which were not.
+        flat = workspace.call(f"instantiateModel({model})").strings() if len(self._found) else []
+        self._protected = {f"{name}." for name in _PROTECTED_SHAPE.findall("".join(flat))}
 
     def add(
         self, description: Description, module: Path, inputs: Inputs, progress: Progress
@@ -61,19 +62,18 @@ class SceneMaker:
         inputs.add_files(shape.file for shape in scene.shapes if shape.file)
         meshes.keep_usable(scene, warn)
         if owned := visual_xml.owned(self._found, variables):
-            # The library protects its own shapes. One that a user declares may be public.
-            hides = not any(b"Advanced" in file.read_bytes() for file in self._own_sources)
-            _undo_flag(owned, variables, scene.variables(), hides)
+            _undo_flag(owned, variables, scene.variables(), tuple(self._protected))
         if scene.shapes:
             _write(_without_aliases(scene, variables), module, inputs)
         return dataclasses.replace(description, variables=tuple(variables.values()))
 
 
 def _undo_flag(
-    owned: list[str], variables: dict[str, Variable], needed: list[str], hides: bool
+    owned: list[str], variables: dict[str, Variable], needed: list[str], protected: tuple[str, ...]
 ) -> None:
     """Keep the shapes' variables out of results, but for those without which none could play."""
     for name in owned:
+        hides = name.startswith(protected)
         own = variables[name] = dataclasses.replace(variables[name], protected=hides)
         if own.kind == "parameter" and own.settable != "never" and (hides or own.type == "String"):
             why_not = "the scene has its value built in."

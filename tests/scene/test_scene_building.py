@@ -85,7 +85,8 @@ end Crane;""")
     assert hook.file.startswith(str(tmp_path / "moved")) and hook.size == (1, 1, 1)
     assert (tmp_path / hook.file).read_text().endswith(obj())
     assert hook.colors == {"steel": [0.1, 0.2, 0.3, 1]}
-    assert not om2rt.load(tmp_path / "moved").variables["own.r[1]"].protected
+    variables = om2rt.load(tmp_path / "moved").variables
+    assert not variables["own.width"].protected and variables["a.bar.width"].protected
     assert "<view/>" in (tmp_path / "moved" / "Top.xml").read_text()
 
 
