@@ -253,3 +253,19 @@ def test_a_linkage_turns_all_the_way_round(build_text):
 def test_a_failure_names_its_time_variable_and_line(build_text, kind, message):
     with pytest.raises(om2rt.Error, match=message):
         build_text(TROUBLE).simulate(solver="rk4", parameters={"kind": kind})
+
+
+@pytest.mark.parametrize("solver", ["rk4", "dassl"])
+def test_an_assertion_that_fails_slowly_is_reported_without_chatter(build_text, solver):
+    model = build_text("""model Slow
+          parameter Real a = 0.1, b = 0.1;
+          Real x(start = 1 + 1e-7, fixed = true), y(start = 3, fixed = true);
+        equation
+          der(x) = -2e-7;
+          der(y) = 1e-9;
+          assert(a*x + y*y - b - 9 > 0, "gone", AssertionLevel.warning);
+        end Slow;""")
+    for a in np.linspace(0.1, 0.9, 17):
+        with pytest.warns(om2rt.ModelWarning, match="gone") as said:
+            result = model.simulate(solver=solver, parameters={"a": a, "b": a})
+        assert len(said) == 1 and result.statistics["events"] <= 3

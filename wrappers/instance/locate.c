@@ -25,11 +25,20 @@ static double secant_share(const om2rt_instance *sim, double bias, bool left_mov
   return share;
 }
 
+/* An event rounds in other ways than a step, so it may have found that an assertion still holds
+ * whose indicator says that it does not. The next event has to lie clearly beyond that point. */
+static bool is_disputed(const om2rt_instance *sim) {
+  for (size_t i = 0; i < sim->model.indicator_count; i++)
+    if (sim->g[i] == -1) return true;
+  return false;
+}
+
 /* The bracket runs from the current point, with indicators `g`, to `end`, with `g1`. Returns a
  * time at which one is negative, and leaves the indicators at that time in `g1`. */
 double om2rt_sim_locate(om2rt_instance *sim, om2rt_sim_path *path, double end) {
   double left = sim->now.t, right = end;
-  const double resolution = 2 * DBL_EPSILON * greater(fabs(left), fabs(right));
+  double resolution = 2 * DBL_EPSILON * greater(fabs(left), fabs(right));
+  if (is_disputed(sim)) resolution = greater(resolution, (right - left) / 1024);
   double bias = 1, margin = resolution / 2, width_to_halve = right - left;
   int last_side = 0, tries_since_halved = 0;
 
