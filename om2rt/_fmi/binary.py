@@ -100,6 +100,8 @@ def _settings(archive: Archive, declared: Declared, folder: Path) -> dict[str, s
         for definition in part.preprocessorDefinitions
         if not definition.optional
     ]
+    if declared.is_of_omc:  # Only its own project says so. Without it, ModelicaError crashes.
+        definitions.append("OM_HAVE_PTHREADS")
     for definition in definitions:
         cmake.check_value(definition.replace('"', ""))
     return {

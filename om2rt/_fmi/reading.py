@@ -36,6 +36,10 @@ class Declared:
         return self.interface == "cs"
 
     @property
+    def is_of_omc(self) -> bool:
+        return (self.model.generationTool or "").startswith("OpenModelica")
+
+    @property
     def identifier(self) -> str:
         return str(self.abilities.modelIdentifier)
 

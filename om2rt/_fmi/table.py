@@ -36,6 +36,7 @@ def _flags(declared: Declared, layout: Layout, isolated: bool) -> int:
         steps and can.hasEventMode,
         any(name.startswith("Float") for name in discrete),
         can.needsExecutionTool,
+        declared.is_of_omc,
     )
     return sum(1 << bit for bit, is_set in enumerate(in_order) if is_set)
 

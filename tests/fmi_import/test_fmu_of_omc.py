@@ -1,7 +1,9 @@
 """An FMU that omc exports, against the exact solution."""
 
+import ctypes
 import math
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from probe_fmus import pack
@@ -34,13 +36,43 @@ equation
   end when;
 end Mixed;
 """
+# Arrays in a function come from a pool that all instances share, and ModelicaError jumps by a key.
+FOR_OMC = MODEL.replace(
+    "equation\n",
+    """  output Real total = added(z, 20 + samples);
+  output Real guarded = checked(u);
+  function added
+    input Real x;
+    input Integer n;
+    output Real y;
+  protected
+    Real parts[n] = fill(x, n);
+  algorithm
+    for i in 1:20 loop
+      parts := parts + fill(1, n);
+    end for;
+    y := sum(parts) / n;
+  end added;
+  function checked
+    input Real u;
+    output Real y;
+    external "C" y = checked(u) annotation(Include = "void ModelicaError(const char *);
+      static double checked(double u) { if (u < -9) ModelicaError(\\"Too low\\"); return u; }");
+  end checked;
+equation
+  assert(z < 50, "z is too large");
+  when z > 5 and u < 100 then
+    terminate("Enough");
+  end when;
+""",
+)
 
 
 @pytest.fixture(scope="module")
 def fmu(tmp_path_factory):
     """omc writes an FMU with sources. om2rt compiles them once, for both interfaces."""
     folder = tmp_path_factory.mktemp("omc")
-    (folder / "Mixed.mo").write_text(MODEL)
+    (folder / "Mixed.mo").write_text(FOR_OMC)
     (folder / "export.mos").write_text(
         'loadFile("Mixed.mo"); setCommandLineOptions("--fmuRuntimeDepends=none");'
         'translateModelFMU(Mixed, version="2.0", fmuType="me_cs"); getErrorString();'
@@ -51,7 +83,10 @@ def fmu(tmp_path_factory):
         found = (path for path in source.rglob("*") if path.is_file())
         return pack(folder / name, {str(p.relative_to(source)): p.read_bytes() for p in found})
 
-    compiled = om2rt.load(packed(next(folder.glob("*.fmutmp")), "sources.fmu"))
+    (folder / "quick.cmake").write_text('set(CMAKE_C_FLAGS_RELEASE -O0 CACHE STRING "")')
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CMAKE_TOOLCHAIN_FILE", str(folder / "quick.cmake"))
+        compiled = om2rt.load(packed(next(folder.glob("*.fmutmp")), "sources.fmu"))
     return packed(compiled.path / "fmu", "binary.fmu")
 
 
@@ -78,6 +113,46 @@ def test_a_written_input_causes_its_event_at_once(fmu):
     first.advance(0.1)
     first["u"] = 2
     assert (first["big"], first["y"], second["big"]) == (True, 8, False)
+
+
+def test_outputs_follow_the_states_and_inputs_in_a_linearisation(fmu):
+    linear = om2rt.load(fmu).instantiate().linearize(outputs=["y", "total"])
+    assert linear.D[:, 0] == pytest.approx([4, 0], abs=1e-8)
+    assert linear.C[:, linear.states.index("z")] == pytest.approx([0, 1], abs=1e-8)
+
+
+@pytest.mark.parametrize("interface", ["me", "cs"])
+def test_terminate_ends_the_run_and_an_assertion_gives_its_reason(fmu, interface, capfd):
+    model = om2rt.load(fmu, interface=interface)
+    result = model.simulate(inputs={"u": 10}, step=1e-3)
+    assert (result.terminated, result.time[-1]) == ("Enough", pytest.approx(math.log(2), abs=2e-3))
+    with pytest.raises(om2rt.SimulationError, match="z is too large"):
+        model.simulate(inputs={"u": 500})
+    assert capfd.readouterr() == ("", "")
+
+
+def test_instances_work_and_fail_in_other_threads_than_their_own(fmu):
+    model = om2rt.load(fmu)
+    sims = [model.instantiate(solver="rk4", step=2e-4, inputs={"u": 1}) for _ in range(3)]
+
+    def work(sim):
+        sim.advance(1)
+        total = sim["total"]
+        with pytest.raises(om2rt.Error, match="Too low"):
+            sim["u"] = -10
+            sim.advance(0.1)
+        return total
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(work, sims)) == pytest.approx([21 - math.exp(-1)] * 3)
+
+
+def test_resets_do_not_use_up_the_keys_of_threads(fmu):
+    sim, key, libc = om2rt.load(fmu).instantiate(), ctypes.c_uint(), ctypes.CDLL(None)
+    for _ in range(1100):
+        sim.reset()
+    assert libc.pthread_key_create(ctypes.byref(key), None) == 0
+    libc.pthread_key_delete(key)
 
 
 def test_om2rts_own_export_comes_back_with_the_native_results(build_text, tmp_path):

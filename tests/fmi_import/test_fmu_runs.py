@@ -102,7 +102,7 @@ def test_tables_drive_inputs_of_each_kind(model, way):
 
 def test_the_fmu_can_end_the_run(model):
     result = model.simulate(parameters={"finish": 0.333})
-    assert (result.time[-1], result.terminated) == (0.333, "The FMU Probe has ended the run.")
+    assert (result.time[-1], result.terminated) == (0.333, "The FMU Probe asks to stop.")
 
 
 def test_a_run_can_begin_at_another_time(model):

@@ -1,6 +1,6 @@
 # Neither of these knows an FMU. An import copies them into a module's folder, beside a table.
-add_library(om2rt_fmu OBJECT calls.c cosimulation.c exchange.c fmu.c library.c state.c table.c
-                             values.c wire.c)
+add_library(om2rt_fmu OBJECT calls.c cosimulation.c exchange.c fmu.c library.c openmodelica.c
+                             state.c table.c values.c wire.c)
 add_library(fmu_module MODULE module.c remote.c)
 add_executable(fmu_process process.c)
 foreach(target om2rt_fmu fmu_module fmu_process)

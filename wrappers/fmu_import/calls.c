@@ -29,7 +29,7 @@ void fmu_note(fmu *f, bool is_warning, const char *text) {
 }
 
 /* A complaint becomes part of the failure's message. If none follows, it is told as a warning. */
-static void log_text(void *environment, fmi_status status, const char *category, const char *text) {
+void fmu_log(void *environment, fmi_status status, const char *category, const char *text) {
   fmu *f = environment;
   (void)category;
   if (!f || !f->report || !text) return;
@@ -52,7 +52,7 @@ static void log_formatted(void *environment, const char *name, fmi_status status
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
-  log_text(environment, status, category, text);
+  fmu_log(environment, status, category, text);
 }
 
 bool fmu_take_trouble(fmu *f, fmi_function function, fmi_status status) {
@@ -111,10 +111,10 @@ static void *call_instantiate(fmu *f, fmi_any *function, const char *resources) 
     return ((instantiate2 *)function)(name, cosimulates, token, resources, &f->callbacks, 0, 0);
   }
   if (!cosimulates)
-    return ((exchange3 *)function)(name, token, resources, false, false, f, log_text);
+    return ((exchange3 *)function)(name, token, resources, false, false, f, fmu_log);
   const bool events = f->flags & FMU_EVENT_MODE, early = events && !(f->flags & FMU_CONSTANT_STEP);
   return ((cosimulation3 *)function)(name, token, resources, false, false, events, early, NULL, 0,
-                                     f, log_text, NULL);
+                                     f, fmu_log, NULL);
 }
 
 static bool ask_for_warnings(fmu *f) {
@@ -133,6 +133,7 @@ bool fmu_instantiate(fmu *f) {
                     "The library of the FMU %.100s cannot be loaded: %.400s. Install what it "
                     "needs, or export the FMU again for this machine.",
                     f->table->name, reason);
+  fmu_listen_to_omc(f);
   const fmi_function function =
       f->flags & FMU_COSIMULATION ? FMI_INSTANTIATE_COSIMULATION : FMI_INSTANTIATE;
   if (!fmu_has(f, function) || !fmu_has(f, FMI_FREE_INSTANCE)) return false;
@@ -145,6 +146,7 @@ bool fmu_instantiate(fmu *f) {
     f->said[0] = 0;
     f->instance = call_instantiate(f, f->library.functions[function], f->resources);
   }
+  fmu_adopt_omc_key(f);
   return f->instance ? ask_for_warnings(f) : fmu_take_trouble(f, function, FMI_ERROR);
 }
 
@@ -231,7 +233,7 @@ bool fmu_do_step(fmu *f, double step, double *reached) {
     typedef fmi_status do_step(void *, double, double, int);
     status =
         ((do_step *)f->library.functions[FMI_DO_STEP])(f->instance, f->now.time, step, is_final);
-    f->now.ending = status == FMI_DISCARD && has_ended_step(f, reached);
+    f->now.ending |= status == FMI_DISCARD && has_ended_step(f, reached);
   } else {
     typedef fmi_status do_step(void *, double, double, bool, bool *, bool *, bool *, double *);
     bool event = false, early = false;

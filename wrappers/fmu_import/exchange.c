@@ -21,6 +21,13 @@ bool fmu_move(fmu *f, double t, const double *x) {
   return place(f, t, x) && (f->now.ending || fmu_pass_changes(f, FMU_CONTINUOUS_INPUTS));
 }
 
+/* Setting the time makes omc's FMUs compute all variables at the next read. */
+bool fmu_move_for_reading(fmu *f, double t, const double *x) {
+  const bool is_stale = f->is_stale && !f->now.ending;
+  f->is_stale = false;
+  return fmu_move(f, t, x) && (!is_stale || FMI_CALL(f, FMI_SET_TIME, (void *, double), t));
+}
+
 /* In FMI an event is due when an indicator enters or leaves z > 0, and in om2rt when it turns
  * negative. An event that was located at exactly zero may be too early for the FMU's own condition,
  * so there is one more when the indicator leaves zero. */
@@ -52,6 +59,7 @@ static bool get_derivatives(fmu *f, double *dx) {
 }
 
 bool fmu_evaluate(fmu *f, const fmu_request *request, const fmu_blocks *blocks) {
+  f->is_stale = f->flags & FMU_OF_OMC;
   return fmu_move(f, request->t, blocks->x) &&
          (!request->wants_derivatives || get_derivatives(f, blocks->dx)) &&
          (!request->wants_indicators || get_indicators(f, blocks->g));

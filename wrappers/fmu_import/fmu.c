@@ -31,11 +31,13 @@ fmu *fmu_new(const fmu_table *table) {
 void fmu_free(fmu *f) {
   om2rt_report unheard = {0};
   f->report = &unheard;
+  fmu_take_turn(f);
   fmu_free_states(f);
   if (f->initialised && f->worst < FMI_ERROR) fmu_command(f, FMI_TERMINATE);
   if (f->instance && f->worst < FMI_FATAL)
     ((void (*)(void *))f->library.functions[FMI_FREE_INSTANCE])(f->instance);
   fmi_close(&f->library, f->table);
+  fmu_end_turn(f);
   free(f->resources);
   free(f->passed);
   free(f->sides);
@@ -92,7 +94,7 @@ static bool handle_event(fmu *f, const fmu_request *request, double *x) {
 
 static bool get_variables(fmu *f, const fmu_request *request, const double *x) {
   return (f->flags & FMU_COSIMULATION ? fmu_cosimulation_event(f, false, false)
-                                      : fmu_move(f, request->t, x)) &&
+                                      : fmu_move_for_reading(f, request->t, x)) &&
          fmu_fetch(f, FMU_OUTPUTS) &&
          (request->verb == FMU_GET_OUTPUTS || fmu_fetch(f, FMU_OTHERS));
 }
@@ -124,7 +126,9 @@ static bool carry_out(fmu *f, fmu_request *request, const fmu_blocks *blocks) {
 
 void fmu_serve(fmu *f, fmu_request *request, const fmu_blocks *blocks) {
   f->context = blocks->context, f->report = blocks->report;
+  fmu_take_turn(f);
   request->status = carry_out(f, request, blocks) ? OM2RT_OK : OM2RT_FAILED;
+  fmu_end_turn(f);
   request->event_due = f->now.event_pending || f->now.ending;
   request->next_event = f->now.next_event;
   if (f->said[0]) {
@@ -133,7 +137,10 @@ void fmu_serve(fmu *f, fmu_request *request, const fmu_blocks *blocks) {
   }
   if (f->now.ending && request->status == OM2RT_OK &&
       (request->verb == FMU_INITIALIZE || request->verb == FMU_EVENT)) {
-    fmu_fail(f, "The FMU %.100s has ended the run.", f->table->name);
+    if (f->farewell[0])
+      fmu_fail(f, "%s", f->farewell);
+    else
+      fmu_fail(f, "The FMU %.100s asks to stop.", f->table->name);
     request->status = OM2RT_TERMINATED;
   }
 }

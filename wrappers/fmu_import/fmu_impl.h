@@ -41,10 +41,12 @@ struct fmu {
   fmi2_callbacks callbacks;
   char *resources; /* some FMUs keep the pointer */
   void *instance;
+  void *omc_thread; /* what omc's runtime keeps for the instance */
   bool initialised;
   fmi_status worst; /* after FMI_ERROR only a restore is legal, and after FMI_FATAL nothing */
-  char said[OM2RT_MESSAGE_SIZE];    /* its complaints during the current request */
-  char failure[OM2RT_MESSAGE_SIZE]; /* the message for `worst` */
+  char said[OM2RT_MESSAGE_SIZE];     /* its complaints during the current request */
+  char failure[OM2RT_MESSAGE_SIZE];  /* the message for `worst` */
+  char farewell[OM2RT_MESSAGE_SIZE]; /* why it ends the run, if that is known */
   bool told_overflow;
 
   fmu_progress now;
@@ -52,8 +54,9 @@ struct fmu {
   signed char *sides; /* of zero, for each indicator at the latest event */
   double *x;          /* the states that it has */
   bool is_placed;     /* it has `now.time` and `x` */
-  double *z;          /* scratch for indicators */
-  void *scratch;      /* for the values of the largest run, as the FMU has them */
+  bool is_stale; /* omc's has computed derivatives, and wrongly takes all else to be up to date */
+  double *z;     /* scratch for indicators */
+  void *scratch; /* for the values of the largest run, as the FMU has them */
 
   size_t state_capacity; /* the size of a snapshot, which only grows */
   uint64_t identity, kept_count;
@@ -63,6 +66,7 @@ struct fmu {
 /* calls.c: the functions of FMI, the same for both versions. */
 bool fmu_fail(fmu *f, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
 void fmu_note(fmu *f, bool is_warning, const char *text);
+void fmu_log(void *environment, fmi_status status, const char *category, const char *text);
 bool fmu_take_trouble(fmu *f, fmi_function function, fmi_status status) __attribute__((cold));
 bool fmu_lacks(fmu *f, fmi_function function) __attribute__((cold));
 bool fmu_instantiate(fmu *f);
@@ -112,12 +116,19 @@ static inline bool fmu_has_changed(const fmu *f, fmu_group group) {
 /* exchange.c and cosimulation.c. `begin` follows the end of initialisation mode. */
 bool fmu_begin_exchange(fmu *f, double *x);
 bool fmu_move(fmu *f, double t, const double *x);
+bool fmu_move_for_reading(fmu *f, double t, const double *x);
 bool fmu_evaluate(fmu *f, const fmu_request *request, const fmu_blocks *blocks);
 bool fmu_accept(fmu *f, double t, const double *x);
 bool fmu_exchange_event(fmu *f, double t, double *x, bool tuned);
 bool fmu_begin_cosimulation(fmu *f);
 bool fmu_cosimulation_event(fmu *f, bool is_due, bool tuned);
 bool fmu_step(fmu *f, double step, double *t);
+
+/* openmodelica.c. These do nothing for the FMUs of other tools. */
+void fmu_take_turn(fmu *f);
+void fmu_end_turn(const fmu *f);
+void fmu_listen_to_omc(const fmu *f); /* before it is instantiated */
+void fmu_adopt_omc_key(fmu *f);       /* after that */
 
 /* state.c */
 size_t fmu_measure(fmu *f);

@@ -51,7 +51,8 @@ enum {
   FMU_CONSTANT_STEP = 64,
   FMU_EVENT_MODE = 128,
   FMU_DISCRETE_REALS = 256, /* among its inputs */
-  FMU_NEEDS_TOOL = 512
+  FMU_NEEDS_TOOL = 512,
+  FMU_OF_OMC = 1024
 };
 
 /* Variables of one group and one type. They lie side by side, and one call gets or sets them. */
