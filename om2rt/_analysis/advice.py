@@ -122,6 +122,8 @@ class Adviser:
         wrong = [t.run.solver for t in self.trials if not t.follows]
         shortest = max(requested, min((costs[solver] for solver in slow), default=0) / COMFORTABLE)
         steps = [*_series(requested, -1), *_series(shortest, 1)]
+        if fine := self.comparison.reference_step:  # It can judge only much longer steps.
+            steps = [step for step in steps if step > 4 * fine]
         for step in sorted(steps, key=lambda step: abs(math.log(step / requested))):
             if 10 <= self._span / step <= MOST_STEPS:
                 hopeful = [s for s in (slow if step > requested else wrong) if costs[s] <= step]

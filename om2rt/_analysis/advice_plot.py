@@ -28,7 +28,8 @@ def plot_advice(path: StrPath, adviser: Adviser) -> None:
     """Write the picture."""
     trials, spectrum = adviser.trials, adviser.spectrum
     step = trials[0].step
-    explicit = [t.run.solver for t in trials if not SOLVERS[t.run.solver].stiff]
+    tried = (t.run.solver for t in trials)
+    explicit = [name for name in tried if name in SOLVERS and not SOLVERS[name].stiff]
     z = spectrum.eigenvalues[spectrum.eigenvalues != 0] * step
     with plots.drawing(path, 11, 8.2) as figure:
         figure.suptitle(f"{adviser.model.name} at a step h of {duration(step)}", fontsize=11)

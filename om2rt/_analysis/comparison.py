@@ -17,6 +17,7 @@ from om2rt._errors import Error
 from om2rt._files.signals import Floats, Signals, principal
 from om2rt._patterns import select
 from om2rt._solver_list import SOLVERS
+from om2rt._times import duration
 
 if TYPE_CHECKING:
     from om2rt import Model, Result
@@ -27,6 +28,8 @@ _TIMING_BUDGET = 0.2  # seconds that may go into repeating a quick run
 _MOST_ROWS = 100_000  # unless the user asks for more
 _LONGEST_DEFAULT_STEP = 1e-3
 _REFERENCE_SOLVERS = ("dassl", "cvode")
+OWN_SOLVER = "fmu"  # stands for that of an FMU in co-simulation
+_REFERENCE_STEPS = 2_000_000  # of such an FMU, if that leaves them short enough
 
 # Gives, for the title of a run, what is to hear of its simulated time.
 Watcher = Callable[[str], Callable[[float], None] | None]
@@ -59,6 +62,30 @@ class Comparison:
     reference_solver: str
     reference_tolerance: float
     runs: list[Run] = field(default_factory=list)
+    reference_step: float | None = None  # in co-simulation
+
+    @property
+    def against(self) -> str:
+        """The reference, in words."""
+        if self.reference_step:
+            return f"the FMU at a step of {duration(self.reference_step)}"
+        return f"{self.reference_solver} at tolerance {self.reference_tolerance:g}"
+
+    @property
+    def reference_facts(self) -> dict[str, Any]:
+        facts = {"solver": self.reference_solver, "tolerance": self.reference_tolerance}
+        return facts | ({"step": self.reference_step} if self.reference_step else {})
+
+
+def cosimulates(model: Model) -> bool:
+    """Tell whether the model is an FMU that brings its solver, which leaves only the step open."""
+    fmu = model._description.fmu
+    return fmu is not None and fmu.interface == "cs"
+
+
+def own_step(model: Model) -> float | None:
+    """Return the step that an FMU asks for, if it takes only steps of one size."""
+    return model._description.fmu.step if model._description.fmu else None
 
 
 def choose_signals(model: Model, patterns: Sequence[str] | None) -> list[str]:
@@ -88,15 +115,38 @@ def choose_grid(
 
 def settings_for(solver: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     """Return a solver's name and settings, without those that only other solvers take."""
+    solver = "euler" if solver == OWN_SOLVER else solver  # Any with a fixed step would do.
     foreign = {key for other in SOLVERS.values() for key in other.options}
     foreign -= set(SOLVERS[solver].options)
     return {"solver": solver, **{key: settings[key] for key in settings.keys() - foreign}}
 
 
 def prepare(
-    model: Model, signals: list[str], tolerance: float, settings: Mapping[str, Any], watch: Watcher
+    model: Model,
+    signals: list[str],
+    tolerance: float,
+    grid: tuple[float, float],
+    settings: Mapping[str, Any],
+    watch: Watcher,
 ) -> Comparison:
-    """Run the reference, as tightly as the model allows. `settings` are those of `simulate`."""
+    """Run the reference, as tightly as the model allows.
+
+    `grid` has the time span and the step that is to be judged. `settings` are those of `simulate`.
+    """
+    if cosimulates(model):
+        span, step = grid
+        fine = own_step(model) or step / (100 if 100 * span / step <= _REFERENCE_STEPS else 10)
+        own = {**settings_for(OWN_SOLVER, settings), "step": fine, "tolerance": tolerance}
+        try:
+            result = model.simulate(record=signals, progress=watch("the reference"), **own)
+        except om2rt.SimulationError as error:
+            raise Error(
+                f"There is no reference to compare with, since the FMU fails even at a step of "
+                f"{duration(fine)}. {error} If it is stiff, try a smaller --step, or --interface "
+                "me."
+            ) from None
+        return Comparison(model.name, signals, result, OWN_SOLVER, tolerance, reference_step=fine)
+
     tightest = float(f"{max(min(tolerance * 1e-4, 1e-10), 1e-13):.3g}")
     looser = (float(f"{tightest * factor:.3g}") for factor in (10, 100))
     failure: Error | None = None
@@ -170,7 +220,9 @@ def _measure(run: Run, comparison: Comparison) -> None:
         row = int((run.curve[1] > UNSTABLE).argmax())
         name = comparison.signals[int(errors[:, row].argmax())]
         smaller = "--step" if run.step else "--tolerance"
-        other = "" if SOLVERS[run.solver].stiff else ", or a stiff solver"
+        other = (
+            "" if run.solver == OWN_SOLVER or SOLVERS[run.solver].stiff else ", or a stiff solver"
+        )
         run.status = "unstable"
         run.reason = (
             f"{name} is off by over {UNSTABLE:g} times its size at {time[row]:.6g} s. "

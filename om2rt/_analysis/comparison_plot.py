@@ -34,11 +34,7 @@ def plot_comparison(path: StrPath, comparison: Comparison) -> None:
     curves = 1.9 * (len(names) + 1) + 0.5
 
     with plots.drawing(path, 10.5, curves + bars + 0.4) as figure:
-        figure.suptitle(
-            f"{comparison.model}, against {comparison.reference_solver} at tolerance "
-            f"{comparison.reference_tolerance:g}",
-            fontsize=11,
-        )
+        figure.suptitle(f"{comparison.model}, against {comparison.against}", fontsize=11)
         top, bottom = np.ravel(np.array(figure.subfigures(2, 1, height_ratios=[curves, bars])))
         *panels, errors = top.subplots(len(names) + 1, 1, sharex=True)
         for axes, name in zip(panels, names, strict=True):

@@ -82,6 +82,8 @@ class Spectrum:
 
     def _excess(self, solver: str, step: float) -> Floats:
         """Return, for each time, the logarithm of the growth that one step adds to the model's."""
+        if not self.eigenvalues.size:
+            return np.zeros(len(self.time))
         z = self.eigenvalues * step
         telling = (np.abs(z) > 1e-6) & (z.real < 0.01 * np.abs(z))
         excess = np.zeros(z.shape)

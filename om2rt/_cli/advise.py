@@ -12,7 +12,14 @@ from typing import Any
 
 from om2rt._analysis import advice, modes
 from om2rt._analysis.advice import Adviser, Trial
-from om2rt._analysis.comparison import choose_grid, choose_signals, prepare
+from om2rt._analysis.comparison import (
+    OWN_SOLVER,
+    choose_grid,
+    choose_signals,
+    cosimulates,
+    own_step,
+    prepare,
+)
 from om2rt._analysis.modes import Mode
 from om2rt._cli.arguments import (
     Parser,
@@ -60,17 +67,19 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
     opened = open_and_set(arguments, console)
     model = opened.model
     start, stop = time_span(arguments, model)
-    step = choose_grid(model.experiment, stop - start, arguments.interval, arguments.step)[1]
+    asked = arguments.step or own_step(model)
+    step = choose_grid(model.experiment, stop - start, arguments.interval, asked)[1]
     stop = _stop_time(arguments, console, start, stop, step)
     interval = choose_grid(model.experiment, stop - start, arguments.interval, step)[0]
     settings = {**run_settings(arguments, opened), **options, "stop": stop, "interval": interval}
     tolerance = arguments.tolerance or model.experiment.tolerance
     watch = console.watcher(start, stop)
 
-    comparison = prepare(model, choose_signals(model, arguments.record), tolerance, settings, watch)
+    signals = choose_signals(model, arguments.record)
+    comparison = prepare(model, signals, tolerance, (stop - start, step), settings, watch)
     adviser = Adviser(model, comparison, settings, watch)
     try:
-        for solver in arguments.solvers:
+        for solver in [OWN_SOLVER] if cosimulates(model) else arguments.solvers:
             adviser.trials.append(adviser.attempt(solver, step))
         chosen = adviser.recommend()
     except KeyboardInterrupt:
@@ -122,8 +131,7 @@ def _findings(adviser: Adviser) -> Iterator[str]:
     yield _paragraph(
         f"{comparison.model} at a step of {duration(adviser.trials[0].step)}, from {time[0]:g} to "
         f"{time[-1]:g} s. Errors are relative to each signal's size, over "
-        f"{counted(len(comparison.signals), 'signal')}, against {comparison.reference_solver} at "
-        f"tolerance {comparison.reference_tolerance:g}."
+        f"{counted(len(comparison.signals), 'signal')}, against {comparison.against}."
     )
     heading = ["solver", "verdict", "max error", "RMS error", "median", "worst", "of step", ""]
     yield table([heading, *map(_row, adviser.trials)], "<<>>>>><")
@@ -174,6 +182,8 @@ def _notes(trial: Trial) -> list[str]:
 
 def _modes_text(adviser: Adviser) -> str:
     count = len(adviser.model._module.state_names)
+    if cosimulates(adviser.model):
+        return "Co-simulation hides the FMU's modes. Stability is judged by the runs alone."
     if count > modes.MOST_STATES:
         return (
             f"Modes are found for up to {modes.MOST_STATES} states, and the model has {count}. "
@@ -238,6 +248,8 @@ def _recommendation(adviser: Adviser, chosen: Trial | None) -> str:
             )
     if not chosen or not chosen.holds or chosen.step != step:
         sentences.append(f"No solver that was tried holds {duration(step)}.")
+    if not chosen and cosimulates(adviser.model):
+        return f"The FMU holds neither {duration(step)} nor a step near it. Run it off the clock."
     if not chosen:
         sentences.append(
             f"Nor does one hold a step near it. Recommended: {DEFAULT}, off the clock. For real "
@@ -276,10 +288,7 @@ def _document(adviser: Adviser, chosen: Trial | None) -> dict[str, Any]:
         "step": adviser.trials[0].step,
         "start": float(comparison.reference.time[0]),
         "stop": float(comparison.reference.time[-1]),
-        "reference": {
-            "solver": comparison.reference_solver,
-            "tolerance": comparison.reference_tolerance,
-        },
+        "reference": comparison.reference_facts,
         "signals": comparison.signals,
         "solvers": list(map(_entry, adviser.trials)),
         "modes": [

@@ -17,7 +17,7 @@ from om2rt._times import duration
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("config", metavar="CONFIG", help="an XML file, or an SSP system")
+    parser.add_argument("config", metavar="CONFIG", help="an XML file, an SSP system or an FMU")
     add_libraries(parser)
     parser.add_argument(
         "--schema", metavar="FILE", help="write a .xsd file that knows this config's modules"
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         check_output(arguments.schema, (".xsd",))
     libraries = tuple(map(os.path.abspath, arguments.libraries))
     request = Request(Path(os.path.abspath(arguments.config)), libraries=libraries)
-    if requests.is_system(arguments.config):
+    if requests.is_system(arguments.config) or arguments.config.lower().endswith(".fmu"):
         request = requests.resolve(arguments.config, None, request, None)
     plan, problems = loading.check(request, console.build_progress)
     if arguments.json:

@@ -7,10 +7,13 @@ from typing import Any
 
 from om2rt._analysis import comparison_plot
 from om2rt._analysis.comparison import (
+    OWN_SOLVER,
     Comparison,
     Run,
     choose_grid,
     choose_signals,
+    cosimulates,
+    own_step,
     prepare,
     refine_time,
     run_solver,
@@ -54,15 +57,17 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
     opened = open_and_set(arguments, console)
     model = opened.model
     start, stop = time_span(arguments, model)
-    interval, step = choose_grid(model.experiment, stop - start, arguments.interval, arguments.step)
+    asked = arguments.step or own_step(model)
+    interval, step = choose_grid(model.experiment, stop - start, arguments.interval, asked)
     settings = {**run_settings(arguments, opened), **options, "interval": interval}
     tolerance = arguments.tolerance or model.experiment.tolerance
     watch = console.watcher(start, stop)
 
-    comparison = prepare(model, choose_signals(model, arguments.record), tolerance, settings, watch)
+    signals = choose_signals(model, arguments.record)
+    comparison = prepare(model, signals, tolerance, (stop - start, step), settings, watch)
     try:
-        for solver in arguments.solvers:
-            fixed = SOLVERS[solver].fixed_step
+        for solver in [OWN_SOLVER] if cosimulates(model) else arguments.solvers:
+            fixed = solver == OWN_SOLVER or SOLVERS[solver].fixed_step
             one = Run(solver, step, None) if fixed else Run(solver, None, tolerance)
             run_solver(model, comparison, one, settings, watch)
             if one.status == "ok":
@@ -86,10 +91,7 @@ def _document(comparison: Comparison) -> dict[str, Any]:
     return {
         "format": 1,
         "model": comparison.model,
-        "reference": {
-            "solver": comparison.reference_solver,
-            "tolerance": comparison.reference_tolerance,
-        },
+        "reference": comparison.reference_facts,
         "signals": comparison.signals,
         "solvers": [
             {**{key: getattr(run, key) for key in keys}, **statistics, **run.statistics}
@@ -118,7 +120,6 @@ def _text(comparison: Comparison) -> str:
             notes += [f"{run.solver}: {sentence}" for sentence in cut_short(work)]
     title = (
         f"{comparison.model}: {counted(len(comparison.signals), 'signal')} against "
-        f"{comparison.reference_solver} at tolerance {comparison.reference_tolerance:g}. "
-        "Errors are relative to each signal's size."
+        f"{comparison.against}. Errors are relative to each signal's size."
     )
     return "\n\n".join(filter(None, [title, table(rows, "<<><>>>>>"), "\n".join(notes)]))

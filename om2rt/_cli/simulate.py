@@ -93,7 +93,7 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
     with _finishing(console):
         _write(console, arguments.output, converted)
     _plot(arguments.plot, converted, arguments, model.name)
-    _summarise(console, arguments, model.name, converted)
+    _summarise(console, arguments, model, converted)
     passed = requirements.conclude(arguments, console, model.name, result.requirements)
     if check:
         console.print(check.verdict(result))
@@ -185,17 +185,18 @@ def _salvage(
 
 
 def _summarise(
-    console: Console, arguments: argparse.Namespace, name: str, result: om2rt.Result
+    console: Console, arguments: argparse.Namespace, model: om2rt.Model, result: om2rt.Result
 ) -> None:
-    work = result.statistics
+    work, fmu = result.statistics, model._description.fmu
+    solver = "its own solver" if fmu and fmu.interface == "cs" else arguments.solver
     counts = [
         counted(work[key], noun)
         for key, noun in _COUNTS.items()
         if work[key] or key in ("steps", "evaluations", "events")
     ]
     console.print(
-        f"Simulated {name} from {result.time[0]:g} to {result.time[-1]:g} s with "
-        f"{arguments.solver} in {duration(work['seconds'])}: {', '.join(counts)}."
+        f"Simulated {model.name} from {result.time[0]:g} to {result.time[-1]:g} s with "
+        f"{solver} in {duration(work['seconds'])}: {', '.join(counts)}."
     )
     if result.terminated is not None:
         console.print(f"The model ended the run: {result.terminated}")

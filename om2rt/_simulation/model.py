@@ -204,6 +204,11 @@ def open_model(
         ):
             raise Error(f"{folder} is a config. Its <model> says which class is built, and how.")
         return model_of_config(folder, libraries, progress)
+    if folder.suffix.lower() in (".ssp", ".ssd") and os.path.isfile(folder):
+        raise Error(
+            f"{folder} is an SSP system, and this takes one model. Give it to `om2rt run`, with "
+            "--headless --fast for a result without the clock, or to `om2rt check`."
+        )
     if all(os.path.isfile(folder / file) for file in (FILE_NAME, LIBRARY_NAME)):
         loaded = load(folder)
         if interface or isolate or modifiers or freeze or keep or open or output is not None:

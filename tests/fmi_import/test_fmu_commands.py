@@ -47,8 +47,20 @@ def test_compare_and_advise(cli):
     advice = cli("advise", "p2.fmu", "--step", "10ms", *common).json
     assert advice["external_functions"] == ["the FMU probe"]
     assert "rk4" in str(advice["recommended"])
-    for command in ("compare", "advise"):
-        assert "uses its own solver" in cli(command, "p3.fmu", "--interface", "cs", *common).err
+    assert "is sound" in cli("check", "p2.fmu").out
+
+
+def test_in_cosimulation_compare_and_advise_judge_the_step(cli):
+    """A ramp that is held over steps of h lags by h/2, and the reference by a hundredth of that."""
+    (cli.folder / "ramp.csv").write_text("time,u\n0,0\n1,1\n")
+    common = ("p2.fmu", "--interface", "cs", "--input", "ramp.csv", "--record", "z", "--stop", 1)
+    found = cli("compare", *common, "--step", "10ms", "--json").json
+    (run,) = found["solvers"]
+    assert (run["solver"], found["reference"]["step"]) == ("fmu", 1e-4)
+    assert run["error"] == pytest.approx(0.99 * 0.005 * (math.e - 1), rel=0.01)
+    advice = cli("advise", *common, "--step", "0.5", "--json").json
+    assert advice["solvers"][0]["verdict"] == "inaccurate"
+    assert (advice["recommended"]["solver"], advice["recommended"]["step"]) == ("fmu", 0.1)
 
 
 def test_run_takes_an_fmu_and_a_build_gives_its_sample_config(cli):

@@ -256,6 +256,11 @@ def test_a_loop_of_feed_through_is_delayed_with_a_warning(cli):
     assert values == pytest.approx([2 - 0.5**i for i in range(101)])
 
 
+def test_a_command_for_one_model_points_to_run(cli):
+    package(cli.folder / "s.ssp", description(system("root")))
+    assert "is an SSP system" in cli("simulate", "s.ssp", status=1).err
+
+
 def test_a_variant_is_chosen_by_its_name(cli):
     other = description(system("top", [component("other")]), '<DefaultExperiment stopTime="0.01"/>')
     package(cli.folder / "s.ssp", description(CHAIN), {"B.ssd": other})
