@@ -14,6 +14,16 @@ from om2rt._errors import Error
 LARGEST_FILE = 256 << 20
 IDENTIFIER = r"(?:[A-Za-z_][A-Za-z0-9_]*+|'(?:[^'\\\n]|\\.)++')"
 CLASS_NAME = rf"{IDENTIFIER}(?:\.{IDENTIFIER})*+"
+# Names that a generated model must not declare.
+RESERVED = re.compile(
+    "algorithm|and|annotation|block|break|class|connect|connector|constant|constrainedby|der|"
+    "discrete|each|else|elseif|elsewhen|encapsulated|end|enumeration|equation|expandable|extends|"
+    "external|false|final|flow|for|function|if|import|impure|in|initial|inner|input|loop|model|not|"
+    "operator|or|outer|output|package|parameter|partial|protected|public|pure|record|redeclare|"
+    "replaceable|return|stream|then|true|type|when|while|within|Real|Integer|Boolean|String|"
+    "StateSelect|AssertionLevel|a?(sin|cos|tan)|(sin|cos|tan)h|atan2|exp|log|sqrt|abs|sign|min|max|"
+    "noEvent|pre|reinit|assert|optimization|constraint|field|indomain|nonfield"
+)
 _TOKEN = re.compile(
     rf'//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:[^"\\]++|\\.)*+"?|{IDENTIFIER}|\d[\d.]*(?:[eE][-+]?\d+)?|\S)',
     re.DOTALL,

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from om2rt._build.syntax import RESERVED
 from om2rt._mbs import parts as p
 from om2rt._mbs.dynamics import POSITIONS, RUNNING, SPEEDS, STAGE, Projection
 from om2rt._mbs.equations import Equations, factor
@@ -27,15 +28,6 @@ _MODELICA = Language(
     },
 )
 # Keywords, and the built-in names that the model uses.
-_TAKEN = re.compile(
-    "algorithm|and|annotation|block|break|class|connect|connector|constant|constrainedby|der|"
-    "discrete|each|else|elseif|elsewhen|encapsulated|end|enumeration|equation|expandable|extends|"
-    "external|false|final|flow|for|function|if|import|impure|in|initial|inner|input|loop|model|not|"
-    "operator|or|outer|output|package|parameter|partial|protected|public|pure|record|redeclare|"
-    "replaceable|return|stream|then|true|type|when|while|within|Real|Integer|Boolean|String|"
-    "StateSelect|AssertionLevel|a?(sin|cos|tan)|(sin|cos|tan)h|atan2|exp|log|sqrt|abs|sign|min|max|"
-    "noEvent|pre|reinit|assert|optimization|constraint|field|indomain|nonfield"
-)
 _CLASSES = {
     "mbs_Body": """record mbs_Body
     Real r[3](each unit="m") "Position of the origin in the world";
@@ -84,7 +76,7 @@ _MOST_PASSES = 40
 def name_of(name: str) -> str:
     """Return a name as Modelica takes it: with quotes around a keyword."""
     head = re.split(r"[.\[]", name)[0]
-    return f"'{head}'{name[len(head) :]}" if _TAKEN.fullmatch(head) else name
+    return f"'{head}'{name[len(head) :]}" if RESERVED.fullmatch(head) else name
 
 
 def string(text: str) -> str:
