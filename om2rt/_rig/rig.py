@@ -22,6 +22,7 @@ from om2rt._files.signals import Floats
 from om2rt._rig import scheduling
 from om2rt._rig.assembly import Assembly
 from om2rt._rig.makers import solver_settings
+from om2rt._rig.notes import Notes
 from om2rt._rig.plan import Module, Plan, Signal
 from om2rt._rig.python_module import Runner
 from om2rt._rig.recorders import Journal, Pump, Sink, ring_rows, sink_for
@@ -98,14 +99,12 @@ class Rig:
         self._feed = feed
         self._keeps_earlier_files = keeps_earlier_files
         self._free_traps = list(range(_TRAPS))
-        self._too_talkative: set[str] = set()
-        self._late: dict[str, int] = {}
         self._final: tuple[Status, tuple[Histogram, Histogram]] | None = None
         self.requirements: list[Verdict] = []  # once it is closed
         self._runners: list[Runner] = []
-        self._lines: list[str] = []
         self._assembly = Assembly(plan)
         self._host = self._assembly.host
+        self._notes = Notes(plan.modules, self._host)
         self.sinks = [*(sink_for(recorder, plan) for recorder in plan.recorders), *more_sinks]
         taps = self._make_taps()
         try:
@@ -167,25 +166,8 @@ class Rig:
     def lines(self) -> list[str]:
         """Return what the modules have said since the last call."""
         if not self._final:
-            self._collect_notes()
-        lines, self._lines = self._lines, []
-        return lines
-
-    def _collect_notes(self) -> list[str]:
-        """Keep the modules' lines, and return the names of those that are in a call."""
-        busy = []
-        for name, (lines, lost, late, in_call) in zip(
-            self.plan.modules, self._host.notes(), strict=True
-        ):
-            self._lines += [f"{name}: {line.rstrip()}" for line in lines]
-            if lost and name not in self._too_talkative:
-                self._too_talkative.add(name)
-                self._lines.append(f"{name} says more than can be shown. Some lines are dropped.")
-            if late and name not in self._late:
-                self._lines.append(f"{name} is late, so its outputs hold. Give it a longer step.")
-            self._late |= {name: late} if late else {}
-            busy += [name] * in_call
-        return busy
+            self._notes.collect()
+        return self._notes.take()
 
     def report(self) -> Json:
         """Return the figures of the run, as `--report` writes them."""
@@ -202,7 +184,7 @@ class Rig:
             "step_time_us": step_time.microseconds(),
             "lateness_us": lateness.microseconds(),
             "missed_triggers": status.missed_triggers,
-            "late_steps": dict(self._late),
+            "late_steps": dict(self._notes.late),
             "lost_rows": self.pump.lost_rows(),
             "priority": self.granted.priority,
             "cpu": self.granted.cpu,
@@ -219,7 +201,7 @@ class Rig:
                 raise Error("The rig has been closed.")
             if outcome := self._host.command(kind, patience, **arguments):
                 return _Outcome(*outcome)
-            busy = ", ".join(self._collect_notes())
+            busy = ", ".join(self._notes.collect())
             cause = f"The module {busy} does not return." if busy else "A recorder may be stalled."
             raise Error(f"The rig has not answered for {patience:.3g} s. {cause}")
 
@@ -472,7 +454,7 @@ class Rig:
                     self._judge()
             stuck = self._quit()
             status = self.status()
-            self._collect_notes()
+            self._notes.collect()
             unsafe = [runner.failure for runner in self._runners]
             self.pump.close(bool(stuck) or status.phase == "failed", self._keeps_earlier_files)
             if (
