@@ -10,7 +10,7 @@ from om2rt._config.reading import Node as Element
 from om2rt._errors import Error, nearest
 from om2rt._extension.actions import Actions, Cell, Setter
 from om2rt._extension.graph import CONTINUOUS, DISCRETE, Node
-from om2rt._extension.imports import Imports
+from om2rt._extension.imports import Activity, Imports
 from om2rt._extension.lowering import Function, Value
 from om2rt._extension.scope import Scope
 from om2rt._extension.verdicts import OPTIONAL, PREFIX, STATES
@@ -43,6 +43,7 @@ class Procedure:
         self.starts: list[Node] = []
         self._began = self.actions.cell()  # when the phase did
         self._moves: list[tuple[Node, int]] = []  # to a phase
+        self._stops: list[tuple[Node, int | None]] = []  # of the run, by a phase
         self._edges: list[tuple[Cell, Node, bool]] = []  # and whether a move resets it
 
     def declare(self) -> None:
@@ -80,12 +81,13 @@ class Procedure:
         name, scope, g = PREFIX + element["name"], self._scope, self._g
         literals = OPTIONAL if element["optional"] else STATES
         self._enumeration(name, literals, element["description"] or element["condition"])
-        if element["at"] == "end" and any(element is top for top in self._requirements):
+        if has_begun := self._final_stretch(element):
 
             def make() -> Value:
-                holds = self._condition(element["condition"], g.one)
+                active = has_begun()
+                holds = self._condition(element["condition"], active)
                 state = g.select(holds, g.constant(_PASSED), g.constant(_FAILED))
-                return Value(state, False, literals)
+                return Value(g.select(active, state, g.one), False, literals)
 
             scope.define(name, element.place, make)
             self.formulas.append(name)
@@ -94,6 +96,18 @@ class Procedure:
             scope.computed(
                 f"{name}.time", unit="s", description=about, discrete=True, protected=True
             )
+
+    def _final_stretch(self, requirement: Element) -> Activity | None:
+        """If only the end of the run makes a requirement due, return whether that would count."""
+        if requirement["at"] != "end":
+            return None
+        if any(requirement is top for top in self._requirements):
+            return lambda: self._g.one
+        for index, phase in enumerate(self._phases):
+            exits = [*inside([phase, *self._whens], "next"), *inside([phase], "stop")]
+            if any(requirement is own for own in phase.all("require")):
+                return None if phase["until"] or exits else functools.partial(self._is_in, index)
+        return None
 
     def _is_in(self, index: int) -> Node:
         return self._g.make("==", self._scope.value(PHASE).node, self._g.constant(index + 1))
@@ -112,7 +126,8 @@ class Procedure:
         if self._phases:
             self.starts.append(g.put("Real", self._began.place, g.time))
         self._rules(self._whens, self._requirements, g.one, None)
-        ends = [self._phase(index, phase) for index, phase in enumerate(self._phases)]
+        for index, phase in enumerate(self._phases):
+            self._phase(index, phase)
         moved = functools.reduce(
             lambda a, b: g.make("or", a, b), (m for m, _ in self._moves), g.zero
         )
@@ -121,20 +136,23 @@ class Procedure:
                 cell, g.one, g.all_of(condition, g.make("not", moved)) if resets else condition
             )
         for condition, index in self._moves:
-            phase = self.actions.cell_of(self._scope.names[PHASE])
-            self.actions.assign(phase, condition, g.constant(index + 1))
+            cell = self.actions.cell_of(self._scope.names[PHASE])
+            self.actions.assign(cell, condition, g.constant(index + 1))
         if self._phases:
             self.actions.assign(self._began, moved, g.time)
-            self._leave(moved, ends)
+            self._leave(moved)
 
-    def _leave(self, moved: Node, ends: list[tuple[Element, Node, Node]]) -> None:
+    def _leave(self, moved: Node) -> None:
         """Check what phases require at their ends, and keep the last values of their imports."""
         g = self._g
-        for phase, active, finished in ends:
+        for index, phase in enumerate(self._phases):
+            active, stops = self._is_in(index), [stop for stop, own in self._stops if own == index]
             for element in phase.all("require"):
                 with self._scope.problems.at(element.place):
-                    if element["at"] == "end":
-                        leaves = g.make("or", g.all_of(active, moved), finished)
+                    if element["at"] == "end" and not self._final_stretch(element):
+                        leaves = functools.reduce(
+                            functools.partial(g.make, "or"), stops, g.all_of(active, moved)
+                        )
                         self._require(self.actions, element, leaves, None)
         for name, drive in self._imports.drives.items():
             with self._scope.problems.at(self._phases[0].place):
@@ -150,13 +168,13 @@ class Procedure:
         self.actions.effect("fired", fires)
         return fires, before.now
 
-    def _phase(self, index: int, phase: Element) -> tuple[Element, Node, Node]:
+    def _phase(self, index: int, phase: Element) -> None:
         g, active = self._g, self._is_in(index)
         enters, has_entered = self._edge(active, resets=True)
         for element in phase.all("set"):
             with self._scope.problems.at(element.place):
                 self.setter.add(element, enters)
-        inside_it, finished = g.all_of(active, has_entered), g.zero
+        inside_it = g.all_of(active, has_entered)
         with self._scope.problems.at(phase.place):
             if phase["next"] and not phase["until"]:
                 raise Error("next has no effect without until. Say when the phase ends.")
@@ -166,10 +184,9 @@ class Procedure:
                 if phase["next"] or index + 1 < len(self._phases):
                     self._move(ends, phase["next"], index)
                 else:
-                    finished = ends
+                    self._stops.append((ends, index))
                     self.actions.effect("stop", ends, "The procedure has reached its end.")
         self._rules(phase.all("when"), phase.all("require"), inside_it, index)
-        return phase, active, finished
 
     def _move(self, condition: Node, name: str | None, index: int | None) -> None:
         if name is not None and name not in self._names:
@@ -212,6 +229,7 @@ class Procedure:
         elif element.tag == "stop":
             text = element["message"] or f"The <stop> in {element.place.brief} has ended the run."
             self.actions.effect("stop", fires, text)
+            self._stops.append((fires, index))
         elif "at" in element.texts:
             raise Error("A requirement in a <when> is checked at that instant. Remove at.")
         else:

@@ -172,6 +172,16 @@ def test_requirements_in_python(plant):
     assert model.instantiate().requirements[0].state == "passed"
 
 
+@pytest.mark.parametrize("way_out", ["", '<when condition="time > 0.9"><stop/></when>'])
+def test_a_phase_that_the_run_ends_in_checks_its_end(plant, way_out):
+    model = plant.extend(f"""
+        <phase name="first" until="time >= 0.5"/>
+        <phase name="last">{way_out}<require name="late" at="end" condition="time > 0.8"/>
+          <require name="soon" at="end" condition="0.7 > time"/></phase>""")
+    for stop, states in ((1, ["passed", "failed"]), (0.4, ["unchecked"] * 2)):
+        assert [verdict.state for verdict in model.simulate(stop=stop).requirements] == states
+
+
 @pytest.mark.parametrize("command", [("run", "--headless", "--fast"), ("simulate",)], ids=" ".join)
 def test_failed_requirements_set_the_status_and_go_into_junit(bench, cli, plant, command):
     path = config(bench, plant, REQUIREMENTS, 'stop="1"')
