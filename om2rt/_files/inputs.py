@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from om2rt._description import Variable
-from om2rt._errors import nearest
+from om2rt._errors import Error, nearest
 from om2rt._files import units
 from om2rt._files.atomic import StrPath
 from om2rt._files.sheets import REMARKS, Sheet, is_subscript, read_sheet, split_unit
 from om2rt._files.signals import Floats
+from om2rt._text_values import parse_scalar
 
 
 def read_inputs(
@@ -116,6 +117,8 @@ def column_values(
     if variable.type == "String":
         rows = [row for row, cell in enumerate(cells) if cell]
         return rows, np.array([cells[row] for row in rows], dtype=object)
+    if variable.literals and not set(cells).isdisjoint(variable.literals):
+        return _literals(sheet, column, variable)
     rows, values = sheet.numbers(column, unit or variable.unit)
     if variable.type != "Real":
         boolean = variable.type == "Boolean"
@@ -136,6 +139,16 @@ def column_values(
             )
         values = converted
     return rows, values
+
+
+def _literals(sheet: Sheet, column: int, variable: Variable) -> tuple[list[int], Floats]:
+    numbers: dict[int, Any] = {}
+    for row, cell in enumerate(sheet.columns[column]):
+        try:
+            numbers |= {row: parse_scalar(variable.name, cell, variable)} if cell else {}
+        except Error as error:
+            raise sheet.error(sheet.lines[row], str(error)) from None
+    return [*numbers], np.array([*numbers.values()], dtype=np.float64)
 
 
 def _offer(inputs: list[str]) -> str:

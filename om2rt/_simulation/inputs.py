@@ -114,11 +114,12 @@ def _numbers(module: Module, variable: Variable, column: NDArray[Any]) -> NDArra
         doubtful = column[~np.isfinite(column)]
     else:
         doubtful = np.unique(column) if column.dtype.kind in "fiub" else column
-    for item in doubtful:
-        value = values.convert(module, variable, item)
+    checked = [values.convert(module, variable, item) for item in doubtful]
+    for value in checked:
         if isinstance(value, int) and abs(value) > 2**53:
             raise Error(f"The table of {variable.name} has {value}. The limit is 2^53.")
-    return column.astype(np.float64)
+    # Text can be a literal of an enumeration, or have a unit.
+    return np.array(checked if doubtful is column else column, dtype=np.float64)
 
 
 def _needed_rows(numbers: NDArray[np.float64], held: bool) -> NDArray[np.bool_]:
