@@ -52,6 +52,8 @@ class Declarations:
     def _about(self, element: Element, text: str = "") -> dict[str, Any]:
         """Return the attributes of a variable. It is kept in SI, and shown in the given unit."""
         found = _QUANTITY.fullmatch(pointed(text))
+        if found and found[1] and element.tag != "state":
+            units.check_known(found[1])
         shown = element["unit"] or (found[1] if found and units.is_known(found[1]) else "")
         unit = units.si_unit(shown)
         about = {"unit": unit, "display_unit": shown * (shown != unit)}

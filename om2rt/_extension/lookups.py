@@ -11,9 +11,11 @@ import numpy as np
 from om2rt._config.reading import Node as Element
 from om2rt._description import Scalar, Variable
 from om2rt._errors import Error, nearest
-from om2rt._extension.graph import CONTINUOUS, DISCRETE, FUNCTIONS, Node
+from om2rt._extension.graph import CONTINUOUS, DISCRETE, Node
 from om2rt._extension.lowering import Function, Value
 from om2rt._extension.scope import Scope
+from om2rt._files import units
+from om2rt._formulas.arrays import FUNCTIONS
 from om2rt._tables.points import EXTRAPOLATIONS, METHODS, Points
 
 OWN = "own"  # the literal for a block's own points
@@ -32,6 +34,12 @@ _PARAMETERS: dict[str, tuple[float | tuple[str, ...], str]] = {
     "stretch2": (1.0, "Then divides u2"),
 }
 SETTINGS = ("data", *_PARAMETERS)
+# The attribute for the unit of each column, and those that may make another unit of it.
+_COLUMNS = (
+    ("input-unit", "shift", "stretch"),
+    ("input2-unit", "shift2", "stretch2"),
+    ("unit", "scale", "offset"),
+)
 _STEP = METHODS.index("step") + 1
 _LINE = Points(np.array([[0.0, 0.0], [1.0, 1.0]]), ("", ""))
 
@@ -62,6 +70,7 @@ class Lookups:
         self._scope = scope
         self.tables = blocks_in(scope.names)
         self.points: dict[str, Points] = {}
+        self._elements: dict[str, Element] = {}
 
     def add(self, element: Element, points: Points | None, prefix: str | None = None) -> None:
         name, scope = element["name"], self._scope
@@ -69,7 +78,7 @@ class Lookups:
             if not points and element["method"] not in ("constant", "coefficient"):
                 hint = nearest(name, self.tables) or " Give it a source, points or a formula."
                 raise Error(f"The model has no table {name}, and this one has no points.{hint}")
-            if name in (*FUNCTIONS, "min", "max", "sample", OWN):
+            if name in (*FUNCTIONS, "der", "sample", OWN):
                 raise Error(f"{name} cannot be the name of a table. Choose another.")
             points = points or _LINE
             table = Table(f"{name}." if prefix is None else prefix, points.inputs, False)
@@ -79,7 +88,7 @@ class Lookups:
                 f"The table {name} has {table.inputs} input(s), and these points have "
                 f"{points.inputs}. Check their layout."
             )
-        self.tables[name] = table
+        self.tables[name], self._elements[name] = table, element
         self.points |= {name: points} if points else {}
         for key, (default, _) in _PARAMETERS.items():
             value: Scalar | None = element[key] if key in element.texts else None
@@ -94,6 +103,31 @@ class Lookups:
             self._preset(table.prefix + key, value)
         if points and table.is_block:
             self._preset(table.prefix + "data", 1)
+            self._check_block(name)
+
+    def _check_block(self, name: str) -> None:
+        """A block's connectors have no units, but what they are tied to may."""
+        scope, table = self._scope, self.tables[name]
+        for column, end in enumerate(("u", "y") if table.inputs == 1 else ("u1", "u2", "y")):
+            if connector := scope.inner.get(table.prefix + end):
+                target = scope.target(connector).name
+                for tied in (v for v in scope.inner.values() if target in (v.name, v.alias_of)):
+                    self._check_unit(name, column, tied)
+
+    def _check_unit(self, name: str, column: int, variable: Variable) -> None:
+        """Refuse a variable that is not in the unit which a column has been converted to."""
+        points, element = self.points[name], self._elements[name]
+        given = points.units[column]
+        key, *factors = _COLUMNS[-1 if column == points.inputs else column]
+        if given in ("", "1") or not variable.unit or element.texts.keys() & factors:
+            return
+        kept = units.si_unit(given)
+        if units.conversion(variable.unit, kept) != (1, 0) and units.is_known(variable.unit):
+            raise Error(
+                f"{variable.name} is in {variable.unit}, but the table {name} has {given} for it, "
+                f'and so works in {kept}. Correct that unit, or give the table {key}="1" to take '
+                "its numbers as they stand."
+            )
 
     def _declare(self, table: Table) -> None:
         self._scope.stored(table.prefix + "data", "parameter", "Enumeration", 1)
@@ -126,11 +160,14 @@ class Lookups:
             self._scope.change(table.prefix + "data", type="Enumeration", min=1, **about)
             if name in self.points:
                 self._scope.preset(table.prefix + "data", literals.index(name) + 1)
-                apply = functools.partial(self._look_up, table)
+                apply = functools.partial(self._look_up, name)
                 self._scope.functions[name] = Function(table.inputs, apply)
 
-    def _look_up(self, table: Table, args: list[Node], active: Node | None) -> Value:
-        g = self._scope.graph
+    def _look_up(self, name: str, args: list[Node], active: Node | None) -> Value:
+        g, table = self._scope.graph, self.tables[name]
+        for column, arg in enumerate(args):
+            if variable := self._scope.read_as.get(arg):
+                self._check_unit(name, column, variable)
 
         def own(key: str) -> Node:
             return self._scope.value(table.prefix + key).node

@@ -115,6 +115,9 @@ class Lowering:
             return own.apply([self.typed(part, False) for part in call.operands], self.active)
         if call.name == "sample":
             raise self.formula.error(call, "sample belongs in the condition of a <when>.")
+        if call.name in ("pre", "edge", "change"):
+            problem = f"a formula has no {call.name}. Use a <state>, and a <when> that sets it."
+            raise self.formula.error(call, problem)
         name = built_in(self.formula, call, self.functions)
         if name == "smooth":
             return self.value(call.operands[1], literals)

@@ -10,7 +10,7 @@ from typing import Any
 from om2rt._config.reading import Known, Place, Problems
 from om2rt._description import Kind, Scalar, Storage, Type, Variable, free_inputs
 from om2rt._errors import Error
-from om2rt._extension.graph import CONTINUOUS, DISCRETE, PARAMETER, Graph, Node
+from om2rt._extension.graph import CONSTANT, CONTINUOUS, DISCRETE, PARAMETER, Graph, Node
 from om2rt._extension.lowering import Function, Lowering, Value
 from om2rt._formulas.parser import parse
 from om2rt._simulation.names import Names, UnknownName
@@ -42,6 +42,7 @@ class Scope:
         self.functions: dict[str, Function] = {}
         self.taken: set[str] = set()  # inputs and parameters that formulas or actions give values
         self.bits: dict[str, int] = {}  # of the inputs that stay free
+        self.read_as: dict[Node, Variable] = {}  # what formulas have named, if it has a unit
         self._inner_inputs = free_inputs(self.inner.values())
         self._definitions: dict[str, tuple[Place, Callable[[], Value]]] = {}
         self._defined: dict[str, Value | None] = {}
@@ -146,7 +147,10 @@ class Scope:
             value = self.defined(target.name)
         else:
             value = Value(self.read(target), target.type == "Boolean", target.literals)
-        return value._replace(node=self.signed(variable, value.node))
+        node = self.signed(variable, value.node)
+        if variable.unit and node.rate > CONSTANT:
+            self.read_as[node] = variable
+        return value._replace(node=node)
 
     def defined(self, name: str) -> Value:
         """Return the value of a variable's formula. A fault in that is noted at its own place."""

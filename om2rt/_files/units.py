@@ -13,7 +13,14 @@ from om2rt._files.signals import Floats
 
 _SPELLINGS = {
     "-": "1",
-    "Nm": "N.m",
+    # Pint would read these as a yarn count, as plurals, or as units with odd prefixes.
+    **{f"{p}N{rest}": f"{p}N.{rest}" for p in ("", *"mkM") for rest in ("m", "cm", "mm", "s")},
+    **{f"{p}Nms": f"{p}N.m.s" for p in ("", *"mk")},
+    **{f"{p}Pas": f"{p}Pa.s" for p in ("", "m")},
+    "PS": "metric_horsepower",
+    "pct": "percent",
+    "RPM": "rpm",
+    "U": "revolution",
     "sec": "s",
     "secs": "s",
     "seconds": "s",
@@ -44,6 +51,7 @@ _CASELESS = {
     "psi",
 }
 _WORD = re.compile(r"^-$|(?:[^\W\d\xb2\xb3]|\N{DEGREE SIGN})+")
+_DEGREES = re.compile(r"(?:\bdeg(?:rees?)?|\N{DEGREE SIGN}) +([CF])\b")
 _EXPONENT = re.compile(r"(?<=[^\W\d])\^?([-+]?[0-9])(?![0-9])")
 _PLAIN = re.compile(r"(?:[^\W\d]|[%/()*\s]|\*\*[-+]?[0-9]|1(?=/|$)){1,40}")
 
@@ -55,6 +63,11 @@ _SI = """
 _BASES = {"kilogram": "kg", "meter": "m", "second": "s", "ampere": "A", "kelvin": "K"}
 _BASES |= {"mole": "mol", "candela": "cd", "radian": "rad"}
 _DEFINITION = re.compile(r"\s*([0-9]+(?:[.,][0-9]*)?(?:[eE][-+]?[0-9]+)?)?\s*(?![\s/])(.*?)\s*")
+_GAP = re.compile(r"[\w)]\s+[\w(]")
+# What Pint knows by a short name, and is no multiple of a unit or is hardly what a user means.
+_ODD = re.compile(r"constant|speed_of_light|_charge|_mass|decibel|neper|gauss|^(mil|pi|byte)$")
+_PREFIXES = ("", "nano", "micro", "milli", "centi", "deci", "deca", "hecto", "kilo", "mega", "giga")
+_TINY = ("farad", "second", "ampere", "coulomb", "henry", "meter")  # which also take pico
 _defined: dict[str, str] = {}  # the units of users, as Pint defines them
 
 
@@ -92,23 +105,51 @@ def conversion(source: str, target: str) -> tuple[float, float] | None:
 
 
 def is_known(unit: str) -> bool:
-    """Tell whether some text is a unit."""
-    return unit in _SI.split() or (bool(unit) and in_si(1.0, unit) is not None)
+    """Tell whether some text is a unit, beyond doubt. Pint makes a product of any garbled one."""
+    if unit in _SI.split():
+        return True
+    if not unit or in_si(1.0, unit) is None:
+        return False
+    for word in _WORD.findall(normal := _normal(unit)):
+        for prefix, name, _ in () if word in _defined else _registry().parse_unit_name(word)[:1]:
+            is_usual = prefix in _PREFIXES or (prefix == "pico" and name in _TINY)
+            if _ODD.search(name) or not is_usual:
+                return False
+    if not _GAP.search(normal):
+        return True
+    # "N m" is a torque, but "k N" and "m m" are slips.
+    return normal.split()[0] != "m" and any(conversion(unit, usual) for usual in _SI.split())
+
+
+def is_garbled(text: str) -> bool:
+    """Tell whether text that is no unit would be one, but for its spaces or its capitals."""
+    closed = "".join(text.split())
+    tries = {closed, closed.replace("K", "k"), ".".join(text.split())}
+    tries |= {closed.lower()} if len(closed) > 2 else set()
+    return len(closed) > 1 and not is_known(text) and any(map(is_known, tries))
+
+
+def unknown(unit: str) -> str:
+    """Return the words for a text that is no unit."""
+    advice = "Join its factors with dots, and a prefix to its unit" * (" " in unit.strip())
+    return f"no unit {unit[:60]}. {advice or 'Check its spelling, or define it'}."
 
 
 def check_known(unit: str) -> None:
     """Refuse what is no unit."""
     if not is_known(unit):
-        raise Error(f"There is no unit {unit[:60]}. Check its spelling, or define it.")
+        raise Error(f"There is {unknown(unit)}")
 
 
 @functools.cache
 def si_unit(unit: str) -> str:
     """Return the SI unit of a unit's kind. One that is SI already, or unknown, stays as it is."""
-    if not unit or unit in _SI.split() or in_si(1.0, unit) in (1, None):
+    if unit in _SI.split() or not is_known(unit) or in_si(1.0, unit) == 1:
         return unit
     for usual in (usual for usual in _SI.split() if conversion(unit, usual)):
         is_energy = usual == "N.m" and not re.search("N|lbf|kgf", unit)
+        if usual == "kg/s" and re.search("N|lbf|kgf", unit):
+            return "N.s/m"
         return "J" if is_energy else "Hz" if usual == "1/s" and "Hz" in unit else usual
     powers = _registry().Quantity(1.0, _normal(unit)).to_base_units().unit_items()
     return ".".join(f"{_BASES.get(n, n)}{f'{power:g}' * (power != 1)}" for n, power in powers)
@@ -126,7 +167,7 @@ def define_unit(name: str, value: str) -> None:
     if not size or not np.isfinite(size) or in_si(0.0, unit):
         raise Error(f"{name} must be a finite multiple of a unit that begins at zero.")
     definition = f"{name} = {size!r} * {_normal(si_unit(unit))}"
-    if name not in _defined and is_known(name):
+    if name not in _defined and in_si(1.0, name) is not None:
         raise Error(f"{name} is a unit already. Use it, or choose another name.")
     if name not in _defined:
         _registry().define(definition)
@@ -156,7 +197,13 @@ def _convert(values: Floats, source: str, target: str) -> Floats | None:
 
 def _normal(unit: str) -> str:
     """Turn Modelica's notation, such as kg.m2, into Python's."""
-    unit = _WORD.sub(lambda word: _SPELLINGS.get(word[0], word[0]), unit.strip())
+
+    def spelt(word: re.Match[str]) -> str:
+        full = _SPELLINGS.get(word[0], word[0])
+        divides = word.string[: word.start()].rstrip().endswith("/")
+        return f"({full})" if divides and "." in full else full
+
+    unit = _WORD.sub(spelt, _DEGREES.sub(r"deg\1", unit.strip()))
     unit = unit.replace("\xb2", "2").replace("\xb3", "3")
     return _EXPONENT.sub(r"**\1", re.sub(r"[.\N{MIDDLE DOT}]", "*", unit))
 

@@ -62,9 +62,11 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
 
 def number_value(formula: Formula, number: Number) -> float:
     """Return a number of a formula. One with a unit is converted to SI."""
-    value = units.in_si(number.value, number.unit) if number.unit else number.value
-    if value is None:
-        raise formula.error(number, f"there is no unit {number.unit[:40]}. Check its spelling.")
+    if not number.unit:
+        return number.value
+    value = units.in_si(number.value, number.unit)
+    if value is None or not units.is_known(number.unit):
+        raise formula.error(number, f"there is {units.unknown(number.unit)}")
     return value
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from om2rt._files.text import read_text
 
 DEEPEST = 16  # files that name files
 MOST_FILES = 5000  # that one config reads, counting each use
+LARGEST_TABLE = 64 << 20
+LARGEST_KEPT_TABLE = 4 << 20  # since a recording holds what is kept
 
 _NAME_HEADINGS = ("name", "parameter", "variable", "signal")
 
@@ -61,6 +64,13 @@ class Files:
             else:
                 self.texts[path] = read_text(path, form, reading.LARGEST_FILE)
         return self.texts[path]
+
+    def table(self, path: Path) -> str:
+        """Return the text of a file of points."""
+        is_large = os.path.isfile(path) and os.path.getsize(path) > LARGEST_KEPT_TABLE
+        if is_large and path not in self._stand_ins:
+            return read_text(path, "CSV", LARGEST_TABLE)
+        return self.text(path, "CSV")
 
     def given(self, node: Node, around: tuple[Path, ...] = ()) -> list[Given]:
         """Return the values in an element, in their order."""

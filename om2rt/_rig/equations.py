@@ -15,6 +15,7 @@ from om2rt._extension.compiler import Source
 from om2rt._files import units
 from om2rt._formulas.parser import parse
 from om2rt._rig import wiring
+from om2rt._rig.data_sets import Files
 from om2rt._rig.plan import Module, Plan, Signal
 from om2rt._tables.elements import points_of
 
@@ -27,9 +28,9 @@ def _element(like: Node, tag: str, **values: object) -> Node:
     return element
 
 
-def lone_table(node: Node) -> Source:
+def lone_table(node: Node, reader: Files) -> Source:
     """Return the formulas of a table with the inputs u, or u1 and u2, and the output y."""
-    name, points = node["name"], points_of(node)
+    name, points = node["name"], points_of(node, reader.table)
     if not re.fullmatch(NAME, name):
         raise Error(f"name takes letters, digits and underscores, not {name!r:.60}.")
     names = ("u1", "u2") if points and points.inputs == 2 else ("u",)

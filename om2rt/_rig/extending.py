@@ -39,7 +39,9 @@ _KEYWORDS = {
 }
 
 
-def source_of(given: Mapping[str, Given], problems: Problems) -> tuple[Source, list[Path]]:
+def source_of(
+    given: Mapping[str, Given], reader: Files, problems: Problems
+) -> tuple[Source, list[Path]]:
     """Return the elements among a module's values, and the files that they name."""
     elements, points, files, before = [], {}, [], len(problems)
     for name, element in ((name, each.element) for name, each in given.items() if each.element):
@@ -53,7 +55,7 @@ def source_of(given: Mapping[str, Given], problems: Problems) -> tuple[Source, l
                 raise Error(f"This table is no module of its own, so it has no {key}. Remove it.")
             if element.children:
                 raise Error("This table is no module of its own. Give its values as attributes.")
-            if found := points_of(element):
+            if found := points_of(element, reader.table):
                 points[name] = found
             files += [element.path("source")] if element["source"] else []
     if len(problems) > before:
@@ -146,7 +148,7 @@ def extend(
             given |= {each.name: each for each in files.data_set(path, ()) if not each.is_blank}
         defaults: dict[str, Scalar] = {}
         with problems.at(Place(paths[0])):
-            source = source_of(given, problems)[0]
+            source = source_of(given, files, problems)[0]
             if reopen and (closed := to_open(model, source)):
                 model = reopen(closed)
             result = extended(model, source, problems)

@@ -198,7 +198,7 @@ class _Loader:
         plan = self.plan
         folders = [node.path("path") for _, node in self._each("library")]
         libraries = [*plan.request.libraries, *map(str, folders)]
-        maker = Maker(plan, libraries, self.problems, self._progress)
+        maker = Maker(plan, libraries, self._files, self.problems, self._progress)
         values = self._values_by_module()
         # Equations can name the signals of all that is made before them.
         for name in sorted(self._declared, key=lambda n: self._declared[n][0].tag == "equations"):

@@ -15,7 +15,7 @@ from om2rt._config.schema import type_name
 from om2rt._description import Variable, free_inputs
 from om2rt._errors import Error
 from om2rt._rig import built_in, c_module, equations, extending, junction, python_module, udp
-from om2rt._rig.data_sets import Given
+from om2rt._rig.data_sets import Files, Given
 from om2rt._rig.plan import Module, Plan, Signal
 from om2rt._simulation import settings, values
 from om2rt._simulation.model import Model, open_model
@@ -45,11 +45,13 @@ class Maker:
         self,
         plan: Plan,
         libraries: Sequence[str],
+        reader: Files,
         problems: Problems,
         progress: Callable[[str], None] | None,
     ) -> None:
         self._plan = plan
         self._libraries = libraries
+        self._reader = reader
         self._problems = problems
         self._progress = progress
         self._opened: dict[str, tuple[Model, list[Path]] | Error] = {}
@@ -114,7 +116,7 @@ class Maker:
         path = node.path("source")
         is_path = os.path.exists(path) or re.search(r"[/\\]|\.mo$", node["source"])
         source = str(path) if is_path else node["source"]
-        formulas, tables = extending.source_of(given, self._problems)
+        formulas, tables = extending.source_of(given, self._reader, self._problems)
         is_extended = bool(formulas.elements)
         texts = {
             own: value.text
@@ -162,12 +164,12 @@ class Maker:
         return module
 
     def _make_equations(self, name: str, node: Node, given: Mapping[str, Given]) -> Module:
-        formulas, files = extending.source_of(given, self._problems)
+        formulas, files = extending.source_of(given, self._reader, self._problems)
         if node.tag == "lookup":
             if formulas.elements:
                 raise Error(f"{name} is a table, so it takes values and no formulas.")
             formulas, files = (
-                equations.lone_table(node),
+                equations.lone_table(node, self._reader),
                 [node.path("source")] if node["source"] else [],
             )
         else:

@@ -210,6 +210,8 @@ class Plan:
                 raise Known(f"The module {head} could not be made.")
             if head in self.modules and count < len(parts):
                 return self.modules[head], ".".join(parts[count:])
+        if len(self.broken) == 1 and not self.modules:
+            raise Known("The only module could not be made.")
         if len(self.modules) == 1 and not self.broken:
             (only,) = self.modules.values()
             if only.names.find(name):

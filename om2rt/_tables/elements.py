@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
@@ -22,7 +24,7 @@ _RANGE = re.compile(r"([^:]+):([^:]+):\s*([0-9]{1,9})\s*")
 _PLAIN = Variable("points", "Real", "parameter", Storage("held", 0))
 
 
-def points_of(node: Node) -> Points | None:
+def points_of(node: Node, read: Callable[[Path], str]) -> Points | None:
     """Return an element's points, or None if it has none."""
     origins = [name for name in _ORIGINS if node[name] is not None]
     if len(origins) > 1:
@@ -35,7 +37,7 @@ def points_of(node: Node) -> Points | None:
     subject, found = f"The table {node['name']}", ["", "", ""]
     if node["source"]:
         subject = str(path := node.path("source"))
-        rows, found = read_points(path, node["layout"], node["column"])
+        rows, found = read_points(path, read(path), node["layout"], node["column"])
     else:
         rows = _sampled(node) if node["formula"] else _listed(node["points"], node["layout"])
     if rows.shape[1] == 2 and node["input2-unit"]:

@@ -13,10 +13,7 @@ from om2rt._files import units
 from om2rt._files.numbers import BadNumber, Notation, looks_numeric
 from om2rt._files.sheets import LONGEST_PREAMBLE, REMARKS, rows_of, split_unit
 from om2rt._files.signals import Floats
-from om2rt._files.text import read_text
 from om2rt._tables.points import MOST_POINTS, from_grid
-
-LARGEST_FILE = 64 << 20
 
 _SEPARATORS = (";", "\t", "|", ",", " ")  # a comma may be a decimal mark where the others occur
 _NOT_IN_NUMBER = re.compile(r"[^\W\deE]|[;|\t/:]|\d-\d|\d\s+[-+]?\d(?!\d\d(?!\d))")
@@ -67,8 +64,8 @@ def _is_mostly_numbers(cells: list[str]) -> bool:
     return 2 * sum(map(_is_number, filled)) >= len(filled) > 0
 
 
-def _find_block(path: Path) -> _Block:
-    lines = read_text(path, "CSV", LARGEST_FILE).split("\n")
+def _find_block(path: Path, text: str) -> _Block:
+    lines = text.split("\n")
     if len(lines) > 2 * MOST_POINTS + LONGEST_PREAMBLE:
         raise Error(f"{path} has {len(lines)} lines. A table takes {MOST_POINTS} points at most.")
 
@@ -104,11 +101,22 @@ def _find_block(path: Path) -> _Block:
     return block
 
 
-def _unit(text: str) -> str:
-    """Return the unit that a cell gives, or "" if it is none."""
+def _bare(text: str) -> str:
     unit = text.strip().removeprefix("[").removesuffix("]")
     unit = unit[1:-1] if re.fullmatch(r"\([^()]*\)", unit) else unit
-    return unit if unit not in ("", "-") and units.is_known(unit) else ""
+    return "" if unit == "-" else unit
+
+
+def _unit(text: str) -> str:
+    """Return the unit that a cell gives, or "" if it is none."""
+    return unit if units.is_known(unit := _bare(text)) else ""
+
+
+def _is_row_of_units(cells: list[str]) -> bool:
+    """Tell it from a row of headings under a title, even if one of its units is wrong."""
+    return all(_unit(cell) or not _bare(cell) for cell in cells) or any(
+        cell.startswith("[") or ("/" in cell and _unit(cell)) for cell in cells
+    )
 
 
 def _headings(block: _Block, width: int) -> tuple[list[str], list[str]]:
@@ -116,22 +124,27 @@ def _headings(block: _Block, width: int) -> tuple[list[str], list[str]]:
     above = [(line, (cells + [""] * width)[:width]) for line, cells in block.above]
     above = [row for row in above if sum(map(bool, row[1])) > 1 and "".join(row[1]).strip("-=:")]
     below = [""] * width
-    if above[1:] and all(_unit(cell) or cell.strip("[]()") in ("", "-") for cell in above[-1][1]):
-        below = above.pop()[1]
+    if above[1:] and _is_row_of_units(above[-1][1]):
+        line, below = above.pop()
+        for unit in (unit for unit in map(_bare, below) if unit and not _unit(unit)):
+            raise block.error(line, f"there is {units.unknown(unit)}")
     line, headings = above[-1] if above else (0, [""] * width)
     names, found = [], []
     for heading, lower in zip(headings, below, strict=True):
         name, unit = split_unit(heading)
-        if heading.endswith("]") and unit not in ("", "-") and not _unit(unit):
-            raise block.error(line, f"there is no unit {unit[:40]}. Correct it, or remove it.")
+        is_meant = heading.endswith("]") or units.is_garbled(unit)
+        if is_meant and _bare(unit) and not _unit(unit):
+            raise block.error(line, f"there is {units.unknown(unit)}")
         names.append(name if _unit(unit) or unit == "-" else heading)
         found.append(_unit(unit) or _unit(lower))
     return names, found
 
 
-def read_points(path: Path, layout: str | None, column: str | None) -> tuple[Floats, list[str]]:
+def read_points(
+    path: Path, text: str, layout: str | None, column: str | None
+) -> tuple[Floats, list[str]]:
     """Return a row for each point, and the unit of each column. `column` has the values."""
-    block = _find_block(path)
+    block = _find_block(path, text)
     width = max(max(j for j, cell in enumerate(cells) if cell) for _, cells in block.rows) + 1
     top = [row for row in block.above[-1:] if _is_mostly_numbers(row[1][1:])]
     has_headings = any(sum(map(bool, cells)) >= width for _, cells in block.above[:-1][-2:])

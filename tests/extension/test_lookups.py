@@ -22,7 +22,8 @@ model Maps
   Table2D map(table = [0, 0, 1; 0, 1, 2; 2, 3, 8], u1 = u, u2 = w);
   Table2D rows(table = [0, 0, 0; 0, 1, 1; 1, 0, 0; 1, 1, 4; 1, 4, 1], ragged = true,
     u1 = u, u2 = w);
-  Table1D path(u = time);
+  Real warmth(unit = "degC") = 20 + time;
+  Table1D path(u = time), fan(u = warmth);
   Table2D sheet(u1 = time, u2 = 2 * time);
   Real speed = der(path.y), acceleration = der(speed), rate = der(sheet.y);
 end Maps;"""
@@ -208,6 +209,7 @@ CURVE, ROWS = [[0, 1.5], [2, -3]], [[1, 0, 5], [1, 2.5, 6], [3, 0, 7]]
         ("x y\nm  1\n0  1.5\n# a remark\n2  -3\n2  -3", {}, CURVE),
         ("x\ty\n[km]\t[%]\n0\t150\n0.002\t-300", {}, CURVE),
         ('x,dry,"mu (wet)"\n0,9,"1,5"\n2,9,-3', {"column": "mu (wet)"}, CURVE),
+        ("x (k),y [kNm]\n0,0.0015\n2,-0.003", {}, CURVE),
         ("0,15\n2,-30", {"unit": "dm"}, CURVE),
         ("u1,u2,y\n3,0,7\n1,0,5\n1,2.5,6", {}, ROWS),
         ("Engine map\nspeed \\ pedal;0;2,5\n1;5;6\n3;7;", {}, ROWS),
@@ -234,6 +236,10 @@ def test_files_as_people_save_them(maps, bench, text, more, points):
         (",0,n/a,2\n1,2,3,4\n2,3,4,5", "", "line 1: 'n/a' is not a number"),
         ("x,y\n0,1\n0,2", "", "two values at 0: 1 and 2"),
         ("x,y [furlongz]\n0,1\n1,2", "", "no unit furlongz"),
+        ("x,y [K N]\n0,1\n1,2", "", "no unit K N. Join"),
+        ("x,y (K N)\n0,1\n1,2", "", "no unit K N"),
+        ("x,y (KW)\n0,1\n1,2", "", "no unit KW"),
+        ("x,y\nkm/h,k N\n0,1\n1,2", "", "line 2: there is no unit k N"),
         ("x,a,b,c\n0,1,2,3\n1,2,3,4", "", 'column="NAME"'),
         ("x,dry,wet\n0,1,2\n1,2,3", 'column="wett"', "Did you mean wet?"),
         ("x,y\n0,1\n1,2", 'points="[0,1]"', "either source or points"),
@@ -245,6 +251,27 @@ def test_bad_tables(maps, bench, text, attributes, words):
     with pytest.raises(om2rt.Error) as caught:
         maps.extend(f'<lookup name="f" source="{bench.write("t.csv", text)}" {attributes}/>')
     assert words in str(caught.value)
+
+
+def test_a_table_must_be_in_the_units_of_its_variables(maps, plant):
+    line = {"points": [[0, 0], [200, 2]], "input-unit": "mm"}
+    assert plant.extend(tables={"f": line}, outputs={"y": "f(x)"}).instantiate()["y"] == 1
+    with pytest.raises(om2rt.Error, match="v is in m/s, but the table f has mm"):
+        plant.extend(tables={"f": line}, outputs={"y": "f(v)"})
+    with pytest.raises(om2rt.Error, match=r"is in degC.*works in K"):
+        maps.extend(tables={"fan": line | {"input-unit": "degC"}})
+    assert maps.extend(tables={"fan": line | {"input-unit": "1"}}).instantiate()["fan.y"] == 0.2
+
+
+def test_a_recording_holds_its_tables(bench, cli):
+    file = bench.write("t.csv", "0,1\n1,2")
+    body = '<lookup name="f" source="t.csv"/><dashboard><readout signal="y"/></dashboard>'
+    with bench.open(f'{body}<recorder file="r.om2rec"/>') as rig:
+        rig.advance(2)
+    file.unlink()
+    cli("replay", bench.folder / "r.om2rec")
+    with pytest.raises(om2rt.Error, match="has 1 problem"):
+        bench.open(body)
 
 
 def test_the_page_plots_the_points_with_the_curve(maps, bench, serve, page):

@@ -19,6 +19,15 @@ FOOT, POUND_FORCE = 0.3048, 0.45359237 * 9.80665  # exact, by their definitions
         ("km/h", "m/s", 1 / 3.6),
         ("rev/min", "rad/s", math.pi / 30),
         ("kN.m", "N.m", 1e3),
+        ("kNm", "N.m", 1e3),
+        ("kN m", "N.m", 1e3),
+        ("Nms/deg", "N.m.s/rad", 180 / math.pi),
+        ("deg/Nm", "rad.s2.kg-1.m-2", math.pi / 180),
+        ("Ns/mm", "N.s/m", 1e3),
+        ("mPas", "Pa.s", 1e-3),
+        ("U/min", "rad/s", math.pi / 30),
+        ("PS", "W", 75 * 9.80665),
+        ("pF", "F", 1e-12),
         ("kW.h", "J", 3.6e6),
         ("l/min", "m3/s", 1e-3 / 60),
         ("kOhm", "Ohm", 1e3),
@@ -33,6 +42,25 @@ FOOT, POUND_FORCE = 0.3048, 0.45359237 * 9.80665  # exact, by their definitions
 def test_modelica_spelling(unit, si, size):
     assert sorted(units.si_unit(unit).split(".")) == sorted(si.split("."))
     assert units.conversion(unit, units.si_unit(unit)) == pytest.approx((size, 0), rel=1e-13)
+
+
+@pytest.mark.parametrize("unit", ["K N", "k N", "m m", "km h", "ft lb", "k", "pu", "dB", "G"])
+def test_what_only_pint_takes_for_a_unit_is_refused(plant, unit):
+    for element in (
+        f'<parameter name="p" value="2 {unit}"/>',
+        f"""<output name="p" formula="2'{unit}'"/>""",
+    ):
+        with pytest.raises(om2rt.Error, match=f"no unit {unit}"):
+            plant.extend(element)
+
+
+def test_tables_over_time_take_literals_and_units(plant, bench):
+    given = {"gear": ([0, 0.5], ["low", "high"]), "F": ([0, 1], ["0 N", "2 kN"])}
+    for inputs in (given, bench.write("in.csv", "time,gear,F [kN]\n0,low,0\n0.5,high,\n1,,2")):
+        result = plant.simulate(inputs=inputs)
+        assert (result["gear"][[0, -1]].tolist(), result["F"][-1]) == ([1, 2], 2000)
+    with pytest.raises(om2rt.Error, match=r"line 3.*hihg"):
+        plant.simulate(inputs=bench.write("in.csv", "time,gear\n0,low\n1,hihg"))
 
 
 def test_values_in_python(plant):
