@@ -178,6 +178,9 @@ class Interface:
             target = scalars.get(variable.alias_of or "")
             if not target or variable.negated or entry.causality != "local":
                 continue
+            # FMPy would look for the alias in FMI 3's ModelStructure too.
+            if self.version == 3 and target.causality in ("output", "calculatedParameter"):
+                continue
             alike = (entry.type, entry.variability) == (target.type, target.variability)
             if alike and variable.unit == target.scalars[0].unit:
                 entry.same_as = target

@@ -6,6 +6,7 @@ import zipfile
 import fmpy
 import pytest
 from exporting import CS, ME, MODELS, ROOT, Fmu, built, exported, run
+from fmpy.validation import validate_fmu
 from lxml import etree
 
 HUSHED = MODELS / "Hushed"
@@ -30,6 +31,11 @@ def test_the_fields_of_an_output_record_are_outputs(gauge):
     assert names == {"y", "bus.level", "bus.pair", "bus.count"}
     fmu.step(0.2)
     assert [fmu["bus.level"], fmu["bus.count"]] == pytest.approx([0.06, 7], rel=1e-3)
+
+
+def test_aliases_of_outputs_and_of_calculated_parameters_are_valid(gauge):
+    fmu = Fmu(gauge, CS).start()
+    assert validate_fmu(str(gauge)) == [] and [fmu["sameY"], fmu["sameFirst"]] == [6, 2.5]
 
 
 def test_the_models_own_c_reads_its_files_from_the_fmu(gauge):

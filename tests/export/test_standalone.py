@@ -8,10 +8,12 @@ import re
 import tempfile
 from pathlib import Path
 
+import fmpy
 import numpy as np
 import pytest
 from exporting import MODELS, ROOT, built, run
 
+from om2rt._export import sources
 from om2rt._export.standalone import write_standalone
 from om2rt._export.subject import Subject
 
@@ -177,3 +179,12 @@ def test_it_links_for_a_bare_cortex_m(source, tmp_path):
     files = folder_of(source).glob("*.c")
     run("arm-none-eabi-gcc", *STRICT, *CORTEX_M, *sections, *files, "-lm", cwd=tmp_path)
     assert "Microcontroller" in run("readelf", "-A", tmp_path / "a.out")
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang", "arm-none-eabi-gcc"])
+def test_all_that_any_model_may_reach_is_plain_c(compiler):
+    names = [name for name in sources._runtime() if name.endswith(".c")]
+    names.remove("export/plugin.c")  # only for SUNDIALS, which has no sources
+    folders = ["-I.", "-Iinclude", f"-I{Path(fmpy.__file__).parent / 'c-code'}"]
+    options = [*STRICT, *folders, "-DOM2RT_EXPORTED", "-fsyntax-only"]
+    run(compiler, *options, *names, cwd=ROOT / "wrappers")

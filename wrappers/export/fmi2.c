@@ -7,6 +7,11 @@
 
 static fmi2Status as_fmi(om2rt_fmu_status status) { return (fmi2Status)status; }
 
+/* Both have 32 bits, but a bare target may call ours a long. */
+static const uint32_t *as_ours(const fmi2ValueReference *references) {
+  return (const void *)references;
+}
+
 static void log_to_importer(om2rt_fmu *fmu, om2rt_fmu_status status, const char *category,
                             const char *text) {
   char room[ESCAPED_SIZE];
@@ -85,11 +90,13 @@ fmi2Status fmi2Reset(fmi2Component c) { return as_fmi(om2rt_fmu_reset(c)); }
 #define ACCESSORS(Type, format)                                                                    \
   fmi2Status fmi2Get##Type(fmi2Component c, const fmi2ValueReference references[], size_t count,   \
                            fmi2##Type values[]) {                                                  \
-    return as_fmi(om2rt_fmu_get(c, __func__, format, references, count, values, FMU_ANY_COUNT));   \
+    return as_fmi(                                                                                 \
+        om2rt_fmu_get(c, __func__, format, as_ours(references), count, values, FMU_ANY_COUNT));    \
   }                                                                                                \
   fmi2Status fmi2Set##Type(fmi2Component c, const fmi2ValueReference references[], size_t count,   \
                            const fmi2##Type values[]) {                                            \
-    return as_fmi(om2rt_fmu_set(c, __func__, format, references, count, values, FMU_ANY_COUNT));   \
+    return as_fmi(                                                                                 \
+        om2rt_fmu_set(c, __func__, format, as_ours(references), count, values, FMU_ANY_COUNT));    \
   }
 
 ACCESSORS(Real, IN_DOUBLES)
@@ -129,8 +136,8 @@ fmi2Status fmi2GetDirectionalDerivative(fmi2Component c, const fmi2ValueReferenc
                                         size_t unknown_count, const fmi2ValueReference knowns[],
                                         size_t known_count, const fmi2Real seed[],
                                         fmi2Real sensitivity[]) {
-  const om2rt_fmu_list of = {unknowns, unknown_count, FMU_ANY_COUNT},
-                       by = {knowns, known_count, FMU_ANY_COUNT};
+  const om2rt_fmu_list of = {as_ours(unknowns), unknown_count, FMU_ANY_COUNT},
+                       by = {as_ours(knowns), known_count, FMU_ANY_COUNT};
   return as_fmi(om2rt_fmu_differentiate(c, __func__, of, by, seed, sensitivity));
 }
 

@@ -24,6 +24,10 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-label"
 #pragma GCC diagnostic ignored "-Wincompatible-pointer-types"
+#if !defined __clang__ || __clang_major__ >= 13
+#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
+#pragma GCC diagnostic ignored "-Wunused-but-set-parameter"
+#endif
 
 #define OM2RT_APART __attribute__((noinline))
 

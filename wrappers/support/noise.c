@@ -100,8 +100,13 @@ void om2rt_real_to_integers(om2rt_work *w, double real, int *halves) {
 
 int om2rt_automatic_seed(om2rt_work *w, ...) {
   /* The address tells apart instances and processes that start in the same tick of the clock. */
+  uint64_t word = (uintptr_t)w;
+#if defined __unix__ && defined CLOCK_REALTIME
   struct timespec now = {0, 0};
   clock_gettime(CLOCK_REALTIME, &now);
-  uint64_t word = (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec + (uintptr_t)w;
+  word += (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+#else /* an export, in standard C */
+  word += (uint64_t)time(NULL) * 1000000000u + (uint64_t)clock();
+#endif
   return (int)(word * UINT64_C(0x2545F4914F6CDD1D) >> 33);
 }
