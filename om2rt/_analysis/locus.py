@@ -148,8 +148,13 @@ def locus(
     if not 0 < len(asked) <= MOST_VALUES:
         raise Error(f"A root locus takes from 1 to {MOST_VALUES} numbers as the values of {name}.")
 
+    remarks: dict[float, str] = {}
+
     def linear(value: float) -> LinearModel:
-        return recipe.linear(name, value)
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            found = recipe.linear(name, value)
+        remarks.update((value, str(warning.message)) for warning in caught[:1])
+        return found
 
     found: dict[float, LinearModel] = {}
     failures = []
@@ -164,6 +169,9 @@ def locus(
         raise Error(failures[0])
     if failures:
         warnings.warn(f"{len(failures)} of the values are left out. {failures[0]}", stacklevel=3)
+    for value, remark in list(remarks.items())[:1]:
+        text = f"{len(remarks)} of the values give warnings. At {name} = {value:.9g}: {remark}"
+        warnings.warn(text, stacklevel=3)
 
     points = np.array(list(found))
     branches = _branches(points, np.array([model.eigenvalues for model in found.values()]))

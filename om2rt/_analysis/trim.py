@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _TOLERANCE = 1e-9  # of what a large change in each variable does to an equation
 _ROUNDING = 4e-15
+_OPEN = 1e-9  # a singular value below which the equations leave a direction open
 _NEWTON_STEPS = 100
 _LARGEST_TURN = 0.7  # radians in one of them; more could jump to another root
 _SHARES = 0.5 ** np.arange(14)  # of a Newton step, which are tried together
@@ -39,15 +40,11 @@ def trim(
 ) -> dict[str, float]:
     """Trim an instance, and return its states and free variables. A failure leaves it as it was."""
     problem = _Problem(sim, free, targets, hold, drift)
-    saved, origin = sim._save(), sim._origin
+    undo = problem.mark(problem.ports.point)
     try:
         return problem.solve()
     except BaseException:
-        try:
-            sim._load(saved)
-        except Error:  # an FMU that has no snapshots
-            problem.move_to(problem.ports.point)
-        sim._origin = origin
+        undo()
         raise
 
 
@@ -77,7 +74,7 @@ def _states(module: Module, patterns: Patterns, what: str) -> set[int]:
 def _damped_steps(matrix: Floats, residual: Floats) -> Floats:
     """Return Newton's step with several of Levenberg's dampings."""
     left, strengths, right = np.linalg.svd(matrix, full_matrices=False)
-    inverses = np.where(strengths < 1e-9, 0, strengths) / (strengths**2 + _DAMPINGS[:, None] ** 2)
+    inverses = np.where(strengths < _OPEN, 0, strengths) / (strengths**2 + _DAMPINGS[:, None] ** 2)
     steps: Floats = -(inverses * (residual @ left)) @ right
     return steps
 
@@ -89,6 +86,19 @@ def _implicit_steps(matrix: Floats, rates: Floats) -> Floats:
         return np.array([np.linalg.solve(s * np.eye(len(matrix)) - matrix, rates) for s in shifts])
     except np.linalg.LinAlgError:
         return np.empty((0, len(rates)))
+
+
+def _unit_rows(matrix: Floats) -> tuple[Floats, Floats]:
+    """Return a matrix whose rows are of one size, and the weights that made them so."""
+    sizes = np.abs(matrix).sum(axis=1, keepdims=True)
+    weights = 1 / np.where(sizes > 0, sizes, 1)
+    return matrix * weights, weights
+
+
+def _null_space(matrix: Floats, least: float) -> Floats:
+    """Return orthonormal rows that the matrix takes to zero."""
+    _, strengths, right = np.linalg.svd(matrix, full_matrices=len(matrix) < matrix.shape[1])
+    return np.asarray(right[(strengths > least).sum() :])
 
 
 class _Problem:
@@ -131,7 +141,7 @@ class _Problem:
             if count % 4 == 0:
                 point, complaints = self._settle(point)
                 if not complaints:
-                    return dict(zip(self.names, point.tolist(), strict=True))
+                    return dict(zip(self.names, self._nearest(point).tolist(), strict=True))
                 failures.append(complaints)
             try:
                 point = relaxed = self.move_to(self._relax(self.move_to(relaxed), length))
@@ -142,6 +152,61 @@ class _Problem:
             f"No steady state was found: {'; '.join(nearest[:3])}. Start nearer to one, free an "
             "input, or let the states that never stop, such as positions, drift."
         )
+
+    def mark(self, point: Floats) -> Callable[[], None]:
+        """Return what brings the instance back to where it is now, which is `point`."""
+        saved, origin = self.sim._save(), self.sim._origin
+
+        def undo() -> None:
+            try:
+                self.sim._load(saved)
+            except Error:  # an FMU that has no snapshots
+                self.move_to(point)
+            self.sim._origin = origin
+
+        return undo
+
+    def _nearest(self, point: Floats) -> Floats:
+        """Take back what the search has moved and the steady state leaves open.
+
+        Temperatures, for one, matter while there is a flow, and so a search moves them.
+        """
+        start, columns = self.ports.point, self.columns
+        scales = np.maximum(self.first_scales, np.abs(point))[columns]
+        back = (start - point)[columns] / scales
+        if not back.any():
+            return point
+        slopes = self._slopes(point)[:, columns] * scales
+        loose = _null_space(_unit_rows(slopes[self.rows])[0], _OPEN)
+        if not len(loose):
+            return point
+        step = loose @ back
+        left, strengths, right = np.linalg.svd((sums := self._sums(slopes, scales)) @ loose.T)
+        count = int((strengths > 1e-5).sum())
+        missing = (sums @ (back - step @ loose)) @ left[:, :count]
+        step = (step + (missing / strengths[:count]) @ right[:count]) @ loose
+        if (length := np.abs(step).max()) < _TOLERANCE:
+            return point
+
+        aim, undo = point.copy(), self.mark(point)
+        aim[columns] += step * scales
+        found, complaints = self._settle(aim)
+        if complaints or np.abs((found - aim)[columns] / scales).max() > length / 2:
+            undo()
+            return point
+        return found
+
+    def _sums(self, slopes: Floats, scales: Floats) -> Floats:
+        """Return the sums of states that the model conserves, as rows over the scaled unknowns."""
+        start, states = self.ports.point, self.settling
+        first = self._slopes(start)[:, self.columns] * scales
+        rates = np.nan_to_num(self.ports(start[None])).T
+        matrix, weights = _unit_rows(np.hstack([slopes, first, rates])[states])
+        shares = _null_space(matrix.T, 1e-7)
+        shares[np.abs(shares) < 1e-7] = 0
+        sums = np.zeros((len(shares), len(scales)))
+        sums[:, : len(states)] = shares * weights.T * scales[: len(states)]
+        return np.asarray(np.linalg.qr(sums.T)[0].T)
 
     def _settle(self, point: Floats) -> tuple[Floats, list[str]]:
         """Solve and write, again if the events that this causes make other equations hold."""

@@ -23,7 +23,13 @@ model Yard "Several small systems side by side"
   Real sway(start = 0.1, fixed = true), rate(start = 0, fixed = true) "Flutters above a speed of 5";
   Real big(start = 7, fixed = true), small(start = 1, fixed = true) "They share some water";
   Real phi(unit = "rad", start = 1.4, fixed = true), w(start = 0, fixed = true) "A pendulum";
+  Real warm(start = 300, fixed = true), cold(start = 290, fixed = true) "Mixed only by that flow";
+  Real cup(start = 2, fixed = true), bowl(start = 1, fixed = true) "One drains into the other";
 equation
+  der(cold) = tanh(big - small) * (warm - cold) / small;
+  der(warm) = 1e-3 * (big - small) ^ 2;
+  der(cup) = -30 * cup - cup ^ 3;
+  der(bowl) = -2 * der(cup);
   der(phi) = w;
   der(w) = -9.81 * sin(phi) - 0.1 * w;
   4 * der(big) = tanh(small - big);
@@ -49,7 +55,7 @@ def test_a_steady_motion_across_a_contact(yard):
     sim = yard.instantiate(solver="rosenbrock", step=1e-3)
     found = sim.trim(drift="place")
     expected = {"level": 4, "p": 2e7, "height": -9.81e-4, "place": 3, "speed": 5}
-    expected |= {"big": 29 / 5, "small": 29 / 5}
+    expected |= {"big": 29 / 5, "small": 29 / 5, "warm": 300, "cold": 290, "bowl": 5}
     assert found == pytest.approx({**dict.fromkeys(found, 0), **expected}, rel=1e-10, abs=1e-12)
     assert sim.time == 0
     sim.advance(1)
@@ -99,7 +105,8 @@ def test_refusals(yard, keywords, message):
 
 def test_a_root_locus_over_a_held_speed_finds_the_flutter(yard):
     trim = {"free": "thrust", "drift": "place"}
-    locus = om2rt.root_locus(yard, "speed", np.linspace(1, 7, 18), trim=trim)
+    near = {"height": -1e-3, "phi": 0, "small": 7, "cup": 0, "level": 4}
+    locus = om2rt.root_locus(yard, "speed", np.linspace(1, 7, 18), trim=trim, parameters=near)
     (flutter,) = locus.crossings
     assert (flutter.value, flutter.frequency, flutter.grows) == (
         pytest.approx(5, abs=1e-9),
