@@ -18,6 +18,9 @@ from om2rt._files.matlab import read_mat
 from om2rt._files.sheets import REMARKS, is_subscript, read_sheet, split_unit
 from om2rt._files.signals import Floats
 
+# How loggers, NumPy, R and spreadsheets write a sample that is missing.
+_GAPS = frozenset(("NaN", "nan", "NAN", "-nan", "NA", "N/A", "n/a", "#N/A", "#NV", "null"))
+
 
 @dataclass
 class Measurement:
@@ -51,6 +54,10 @@ def _read_csv(path: StrPath, variables: Mapping[str, Variable] | None) -> Measur
     headings = Headings(known, [name for name, v in known.items() if v.kind != "parameter"])
     sheet = read_sheet(path, lambda heading: headings.find(heading) is not None)
     times, found = sheet.times(), Measurement()
+    sheet.columns = [
+        cells if _GAPS.isdisjoint(cells) else ["" if cell in _GAPS else cell for cell in cells]
+        for cells in sheet.columns
+    ]
     for column, heading in enumerate(sheet.headings):
         if column == sheet.time_column or not heading or not any(sheet.columns[column]):
             continue

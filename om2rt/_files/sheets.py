@@ -21,6 +21,10 @@ from om2rt._files.text import read_text
 LONGEST_PREAMBLE = 200  # lines above the header
 REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks")  # headings of no signal
 
+# What spreadsheets call the rows that they compute under a table.
+TOTAL = re.compile(r"(grand |sub-?)?totals?|sum(me)?|gesamt(summe)?|totale|somme|suma|Σ", re.I)
+STATISTIC = re.compile(r"average|avg|mean|median|m(in|ax)(imum)?|count|std(ev)?|mittelwert", re.I)
+
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _WITH_UNIT = re.compile(r"(.+?)(?:\[([^\[\]]*)\]|\((.*)\)|/(.+)| in (.+))", re.DOTALL)
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\s*\[[^\[\]]*\]|\s+\([^()]*\)|\S)+""")
@@ -109,9 +113,12 @@ def read_sheet(path: StrPath, known: Callable[[str], bool]) -> Sheet:
             if not rows and _is_unit_row(cells, time):
                 sheet.units = [re.sub(r"^[\[(](.*)[\])]$", r"\1", cell) for cell in cells]
                 continue
-            if not any(map(looks_numeric, cells)) and (not rows or not any(cells[1:])):
+            word = next(filter(None, cells)).rstrip(":. ")
+            is_summary = rows and (TOTAL.fullmatch(word) or STATISTIC.fullmatch(word))
+            is_text = not any(map(looks_numeric, cells)) and (not rows or not any(cells[1:]))
+            if is_summary or is_text:
                 if rows and not footer:
-                    footer = (line, cells[0])  # a remark, if no data follows
+                    footer = (line, next(filter(None, cells)))  # a remark, if no data follows
                 continue
         if footer:
             raise sheet.error(footer[0], f"{footer[1]!r:.60} is not a number. Correct the row.")
@@ -142,6 +149,8 @@ def read_untimed_sheet(path: StrPath, known: Callable[[str], bool]) -> Sheet:
     sheet = Sheet(path, separator, start + 1, headings, [""] * len(headings), -1, [], [])
     rows: list[list[str]] = []
     for line, cells in rows_of(path, lines, start + 1, separator):
+        if len(cells) == 1 and " " in cells[0] and not looks_numeric(cells[0]):
+            continue  # a remark
         cells = _fitted(sheet, line, cells)
         if cells in (headings, sheet.units) or not "".join(cells).strip("-=:"):
             continue
@@ -149,7 +158,7 @@ def read_untimed_sheet(path: StrPath, known: Callable[[str], bool]) -> Sheet:
         bare = [re.sub(r"^[\[(](.*)[\])]$", r"\1", cell) for cell in cells]
         if not rows and given and set(given) != {"1"} and all(map(_is_unit, given)):
             sheet.units = bare
-        elif any(cells[1:]) or looks_numeric(cells[0]) or " " not in cells[0]:  # else a remark
+        else:
             rows.append(cells)
             sheet.lines.append(line)
     if not rows:

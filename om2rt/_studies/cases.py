@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,13 +15,16 @@ from om2rt._description import Variable
 from om2rt._errors import Error, nearest
 from om2rt._files.atomic import StrPath
 from om2rt._files.inputs import Headings, column_values
-from om2rt._files.sheets import REMARKS, Sheet, read_untimed_sheet, split_unit
+from om2rt._files.numbers import looks_numeric
+from om2rt._files.sheets import REMARKS, STATISTIC, TOTAL, Sheet, read_untimed_sheet, split_unit
 from om2rt._files.signals import Floats
 from om2rt._simulation.module import Module
 from om2rt._studies import ranges
 
 LABEL = "case"
-_LABELS = (LABEL, "name", "label", "id")
+_LABELS = re.compile(
+    r"(case|test|run|scenario)([ _]?(name|id|no\.?))?|name|label|id|n[or]\.?", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ def read(module: Module, given: Any, defaults: Mapping[str, Any]) -> Cases:
 
 
 def _is_label(module: Module, heading: str) -> bool:
-    return heading.casefold() in _LABELS and heading not in module.names
+    return bool(_LABELS.fullmatch(heading)) and heading not in module.names
 
 
 def _default(variable: Variable, defaults: Mapping[str, Any]) -> float:
@@ -73,6 +78,7 @@ def _read_file(module: Module, path: StrPath, defaults: Mapping[str, Any]) -> Ca
     settable = [name for name, variable in module.names.items() if variable.settable != "never"]
     headings = Headings(module.names, settable)
     sheet = read_untimed_sheet(path, lambda heading: headings.find(heading) is not None)
+    _keep_cases(sheet, headings)
     columns: dict[str, Floats] = {}
     labels: list[str] = []
     for column, heading in enumerate(sheet.headings):
@@ -87,8 +93,8 @@ def _read_file(module: Module, path: StrPath, defaults: Mapping[str, Any]) -> Ca
             unit = found[1] or sheet.units[column]
             columns[variable.name] = _column(sheet, column, variable, unit, defaults)
         elif _is_label(module, heading):
-            labels = labels or list(cells)
-        elif heading and heading.casefold() not in REMARKS:
+            labels = list(cells) if all(map(str.isdigit, labels)) else labels
+        elif heading and heading.casefold() not in (*REMARKS, "description"):
             hint = nearest(split_unit(heading)[0], settable) or " `om2rt info` lists them."
             raise sheet.error(
                 sheet.header_line, f"the model has no parameter {heading[:200]}.{hint}"
@@ -97,6 +103,34 @@ def _read_file(module: Module, path: StrPath, defaults: Mapping[str, Any]) -> Ca
             problem = f"column {column + 1} has values but no name. Name it or remove it."
             raise sheet.error(sheet.header_line, problem)
     return Cases(list(columns), np.column_stack(list(columns.values())), labels)
+
+
+def _keep_cases(sheet: Sheet, headings: Headings) -> None:
+    """Drop remarks and computed rows. A case may have nothing but a name, or be named "max"."""
+    variables = [found[0] if (found := headings.find(h)) else None for h in sheet.headings]
+    gaps = np.diff([sheet.header_line, *sheet.lines])
+    usual, kept, is_past_total = gaps.min(), [], False
+    for row, cells in enumerate(zip(*sheet.columns, strict=True)):
+        first = next(column for column, cell in enumerate(cells) if cell)
+        word, variable = cells[first].rstrip(":. "), variables[first]
+        if looks_numeric(word) or (variable and variable.type == "Enumeration"):
+            kept.append(row)
+            continue
+        stands_apart = is_past_total or (bool(kept) and gaps[row] > usual)
+        if TOTAL.fullmatch(word) or (STATISTIC.fullmatch(word) and (stands_apart or variable)):
+            is_past_total = not word.casefold().startswith("sub")
+            warnings.warn(
+                f"{sheet.path}, line {sheet.lines[row]}: {word} is taken for a summary of the "
+                "cases, and does not run. If it is a case, rename it.",
+                stacklevel=2,
+            )
+        elif " " not in word or any(cells[first + 1 :]) or not (stands_apart or variable):
+            kept.append(row)
+            is_past_total = False
+    if not kept:
+        raise sheet.error(sheet.header_line, "there are no rows under this header.")
+    sheet.lines = [sheet.lines[row] for row in kept]
+    sheet.columns = [[cells[row] for row in kept] for cells in sheet.columns]
 
 
 def _column(

@@ -68,7 +68,7 @@ def read_experiments(
         if measurement.unknown and record is None:
             more = f" and {len(measurement.unknown) - 8} more" * (len(measurement.unknown) > 8)
             listed = ", ".join(measurement.unknown[:8]) + more
-            found.warnings.append(warn(f"{title}: the model has no {listed}, which are left out."))
+            found.warnings.append(warn(f"{title}: left out, since the model has no {listed}."))
 
         own = {**settings, **_span(model, signals, settings, title)}
         own["inputs"] = _inputs(module, measurement, varied, settings)

@@ -112,6 +112,21 @@ def test_cases_as_a_spreadsheet_saves_them(spring, tmp_path):
     assert pandas.read_parquet(tmp_path / "runs.parquet")["case"][0] == "=soft"
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("case,n\nmin,2\nmax,3\nTotal,5\nAverage,2.5", [2, 3]),
+        ("No.,Case name,n\n1,as built,\n2,b,3\n,,\n,Mean:,2\n,,\nChecked by QA,,", [1, 3]),
+        ("case;n\nas built;\nb;3\nSubtotal;4\nc d;\nSUMME;5", [1, 3, 1]),
+        ("n,k\n2,1\n3,1\nAverage,1\nThe end,", [2, 3]),
+    ],
+)
+def test_totals_and_remarks_are_no_cases(spring, tmp_path, text, expected):
+    (tmp_path / "cases.csv").write_text(text)
+    with pytest.warns(UserWarning, match="is taken for a summary"):
+        assert drawn(spring, cases=tmp_path / "cases.csv")["n"].tolist() == expected
+
+
 def test_cases_from_python(spring):
     rows = [{"n": 3}, {"n": 4, "on": False}]
     for cases in (rows, pandas.DataFrame(rows), {"n": [3, 4], "on": [True, False]}):
