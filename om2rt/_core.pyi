@@ -240,3 +240,6 @@ class Host:
     def abandon(self) -> None: ...
     def close(self) -> None:
         """No other thread may be in a call."""
+
+def lines(array: bytes, width: int, ending: bytes, /) -> bytes:
+    """Break a flat JSON array into lines of `width` numbers. Whole numbers lose their ".0"."""

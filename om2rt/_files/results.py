@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from om2rt import _core
 from om2rt._files.atomic import StrPath, replacing
 from om2rt._files.matlab import write_mat
 from om2rt._files.signals import Floats, Recording, as_doubles, constant, integer_columns
@@ -65,15 +66,14 @@ def write_columns(file: BinaryIO, names: Sequence[str], columns: Sequence[NDArra
 
 def csv_lines(block: Floats, ending: bytes = b"\n") -> bytes:
     """Return some rows of numbers, of which there is at least one."""
-    # A JSON array of arrays is CSV but for its brackets, and orjson finds the shortest exact
-    # digits many times faster than Python does.
+    # A JSON array is CSV but for its line ends, and orjson finds the shortest exact digits many
+    # times faster than Python does.
     import orjson
 
-    text = orjson.dumps(np.ascontiguousarray(block), option=orjson.OPT_SERIALIZE_NUMPY)
+    text = orjson.dumps(block.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)
     if not np.isfinite(block).all():
         text = text.replace(b"null", b"%r") % tuple(block[~np.isfinite(block)].tolist())
-    lines = text[2:-2].replace(b".0,", b",").split(b"],[")
-    return ending.join([line.removesuffix(b".0") for line in lines]) + ending
+    return _core.lines(text, block.shape[1], ending)
 
 
 def _cells(column: NDArray[Any]) -> list[bytes]:

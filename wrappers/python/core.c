@@ -150,7 +150,10 @@ PyTypeObject SlotType = {
     .tp_basicsize = sizeof(SlotObject),
 };
 
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "om2rt._core", .m_size = -1};
+static PyMethodDef functions[] = {{"lines", core_lines, METH_VARARGS, NULL}, {0}};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "om2rt._core", .m_size = -1,
+                                 .m_methods = functions};
 
 PyMODINIT_FUNC PyInit__core(void) {
   PyObject *errors = PyImport_ImportModule("om2rt._errors");

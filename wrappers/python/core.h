@@ -88,6 +88,9 @@ bool copy_places(PyObject *slots, om2rt_place *places);
 /* batch.c */
 PyObject *instance_batch(PyObject *self, PyObject *arguments);
 
+/* lines.c */
+PyObject *core_lines(PyObject *module, PyObject *arguments);
+
 /* long_call.c */
 void begin_long_call(long_call *call, InstanceObject *self, PyObject *progress);
 PyObject *end_long_call(long_call *call, om2rt_status status);
