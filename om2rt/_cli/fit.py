@@ -8,10 +8,11 @@ from typing import Any
 
 from om2rt import Model
 from om2rt._cli import studies
-from om2rt._cli.arguments import Parser, UsageError, count_type
+from om2rt._cli.arguments import Parser, UsageError, add_units, count_type
 from om2rt._cli.console import Console, counted, shown, table
 from om2rt._files.atomic import check_output
-from om2rt._files.results import SUFFIXES
+from om2rt._files.display import Display, define_among, display_of
+from om2rt._files.results import SUFFIXES, write_result
 from om2rt._studies.fit import MOST_STARTS, Fit, fit
 
 
@@ -43,6 +44,7 @@ def add_arguments(parser: Parser) -> None:
     starts = count_type("--starts", 1, MOST_STARTS)
     add("--starts", metavar="N", type=starts, default=4, help="the points to search from (4)")
     add("-o", dest="output", metavar="FILE", help="a .csv or .mat file for the fitted model's run")
+    add_units(parser)
     studies.add_running(parser)
 
 
@@ -64,7 +66,9 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
     if arguments.output is not None:
         check_output(arguments.output, SUFFIXES)
 
+    choices = define_among(arguments.units)
     model, settings = studies.open_study(arguments, console)
+    display = display_of(choices, model.variables)
     keys = ("data", "minimize", "record", "confidence", "starts")
     found = fit(
         model,
@@ -75,20 +79,21 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
     if arguments.json:
         console.json(_document(model.name, found, arguments))
     else:
-        console.print(_text(model, found, arguments))
+        console.print(_text(model, found, display, arguments))
     if arguments.output:
-        _save_run(model, found, arguments)
+        _save_run(model, found, display, arguments)
     if arguments.plot:
         found.plot(arguments.plot)
     studies.report_files(console, arguments.output, arguments.plot)
     return True
 
 
-def _save_run(model: Model, found: Fit, arguments: argparse.Namespace) -> None:
+def _save_run(model: Model, found: Fit, display: Display, arguments: argparse.Namespace) -> None:
     settings = dict(found._settings)
     settings["parameters"] = settings["parameters"] | found.parameters
     settings["inputs"] = {n: v for n, v in settings["inputs"].items() if n not in found.parameters}
-    model.simulate(record=arguments.record, **settings).save(arguments.output)
+    result = model.simulate(record=arguments.record, **settings)
+    write_result(arguments.output, result._shown(display))
 
 
 def _document(name: str, found: Fit, arguments: argparse.Namespace) -> dict[str, Any]:
@@ -102,7 +107,7 @@ def _document(name: str, found: Fit, arguments: argparse.Namespace) -> dict[str,
     return document | {key: getattr(found, key) for key in ("undetermined", "warnings", "runs")}
 
 
-def _text(model: Model, found: Fit, arguments: argparse.Namespace) -> str:
+def _text(model: Model, found: Fit, display: Display, arguments: argparse.Namespace) -> str:
     runs = counted(found.runs, "run")
     if found.objective is None:
         parts = [f"Fitted {model.name} to {', '.join(arguments.data)} in {runs}."]
@@ -111,12 +116,16 @@ def _text(model: Model, found: Fit, arguments: argparse.Namespace) -> str:
         parts = [f"The least {arguments.minimize} is {shown(found.objective)}, found in {runs}."]
         rows = [["parameter", "value", "", "", ""]]
     for name, value in found.parameters.items():
-        interval = " to ".join(f"{end:.6g}" for end in found.intervals.get(name, ()))
+        variable, scale, offset = display.converted(name, model.variables[name])
+        ends = (f"{end * scale + offset:.6g}" for end in found.intervals.get(name, ()))
         doubt = "undetermined" * (name in found.undetermined)
-        rows.append([name, shown(value), model.variables[name].unit, interval, doubt])
+        rows.append([name, shown(value * scale + offset), variable.unit, " to ".join(ends), doubt])
     parts.append(table(rows, "<><<<"))
     if found.rms:
-        rows = [[name, f"{rms:.4g}", model.variables[name].unit] for name, rms in found.rms.items()]
+        rows = []
+        for name, rms in found.rms.items():
+            variable, scale, _ = display.converted(name, model.variables[name])
+            rows.append([name, f"{rms * scale:.4g}", variable.unit])
         parts.append(table([["signal", "RMS residual", ""], *rows], "<><"))
     words = (f"--set {shlex.quote(f'{name}={shown(x)}')}" for name, x in found.parameters.items())
     return "\n\n".join([*parts, " ".join(words)])

@@ -26,6 +26,7 @@ from om2rt._times import duration
 _METRIC = re.compile(r"\s*([^\W\d][\w.]*)\s*=(?!=)(.*)", re.DOTALL)
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
 _MOST_SHOWN = 30
+_LONGEST_CELL = 120
 
 
 def add_arguments(parser: Parser) -> None:
@@ -197,14 +198,19 @@ def _text(name: str, result: Sweep, arguments: argparse.Namespace) -> str:
             rows += [[f"  {n}", *(f"{x:z.4g}" for x in row.values())] for n, row in by_name.items()]
             parts.append(table(rows, "<>>>>"))
     elif arguments.output is None:
-        names = result.names[:-1]
-        columns = [result[column][:_MOST_SHOWN].tolist() for column in names]
-        rows = [names, *([*map(_cell, row)] for row in zip(*columns, strict=True))]
-        parts.append(table(rows, ">" * (len(names) - 1) + "<"))
+        columns = [result[column][:_MOST_SHOWN].tolist() for column in result.names]
+        rows = [
+            result._layout.headings,
+            *([*map(_cell, row)] for row in zip(*columns, strict=True)),
+        ]
+        rows[0][-1] *= any(columns[-1])
+        parts.append(table(rows, ">" * (len(columns) - 2) + "<<"))
         if len(result) > _MOST_SHOWN:
             parts[-1] += f"\nand {len(result) - _MOST_SHOWN} more, which -o FILE.csv writes"
     return "\n\n".join(parts)
 
 
 def _cell(value: float | str) -> str:
-    return value if isinstance(value, str) else "" if math.isnan(value) else shown(value)
+    if isinstance(value, str):
+        return value if len(value) <= _LONGEST_CELL else value[: _LONGEST_CELL - 3] + "..."
+    return "" if math.isnan(value) else shown(value)

@@ -18,6 +18,7 @@ from om2rt._studies.task import Batch, Task
 
 MOST_JOBS = 1024
 _AHEAD = 4  # batches under way for each worker, so that one slow run stalls no other
+_GROWTH = 64  # from one batch to the next, since the first runs may be untypically quick
 _MOST_RUNS = 8192  # in a batch
 _MOST_BYTES = 2 << 20
 
@@ -38,7 +39,7 @@ class Workers(Protocol):
 class Threads:
     """Threads of this process. They hold the GIL only between batches."""
 
-    batch_seconds = 0.06
+    batch_seconds = 0.1
 
     def __init__(self, task: Task, count: int) -> None:
         self._count = count
@@ -80,20 +81,22 @@ def batches(
 ) -> Iterator[tuple[Floats, Batch]]:
     """Yield the values and the outcomes of some runs, in order. Few are in memory at a time."""
     pending: deque[tuple[Floats, Callable[[], Batch]]] = deque()
-    size = 1
+    size, is_growing = 1, True
     while first < end or pending:
         width = workers.count()
-        while first < end and len(pending) < _AHEAD * width:
+        # Each batch costs time in Python, so few are queued while they are too small.
+        while first < end and len(pending) < (width + 1 if is_growing else _AHEAD * width):
             # The last batches shrink, so that all workers end together.
-            count = min(size, max(math.ceil((end - first) / (2 * width)), size // 16), end - first)
-            values = rows(first, count)
+            share = math.ceil((end - first) / (1.5 * width))
+            values = rows(first, min(size, max(share, size // 24), end - first))
             pending.append((values, workers.submit(values)))
-            first += count
+            first += len(values)
         values, wait = pending.popleft()
         batch = wait()
         room = _MOST_BYTES / (batch.rows.nbytes + batch.finals.nbytes + values.nbytes + 1)
-        factor = min(workers.batch_seconds / max(batch.seconds, 1e-9), room, 64)
-        size = min(max(int(len(values) * factor), 1), _MOST_RUNS)
+        factor = min(workers.batch_seconds / max(batch.seconds, 1e-9), room)
+        is_growing = factor > _GROWTH and len(values) < _GROWTH
+        size = min(max(int(len(values) * min(factor, _GROWTH)), 1), _MOST_RUNS)
         yield values, batch
 
 

@@ -208,7 +208,7 @@ def _identify(
     with np.errstate(all="ignore"):
         reach = np.where(errors > 0, doubt.quantile * errors, 0)
         correlation = np.where(np.isinf(errors + errors[:, None]), np.nan, doubt.covariance)
-        correlation /= np.outer(errors, errors)
+        correlation = np.clip(correlation / np.outer(errors, errors), -1, 1)
     ends = box.values(np.stack([point - reach, point + reach])).T.tolist()
     vague = np.flatnonzero(reach >= 0.25).tolist()  # the interval spans half of the range
     undetermined = [box.names[j] for j in vague]

@@ -46,7 +46,9 @@ class Journal:
             if not _system.lock_file(self._files[0].fileno()):
                 raise Error(f"The same sweep is writing {output} now. Wait for it, or stop it.")
             self.progress = Progress() if restart else self._read_progress()
-            self._note()
+            if not self.progress.runs:
+                (self.folder / "progress.json").unlink(missing_ok=True)
+                self.progress = Progress()
             for file, size in zip(self._files, self.progress[-2:], strict=True):
                 file.truncate(size)
             self._closing = stack.pop_all()
@@ -66,7 +68,7 @@ class Journal:
                 return progress
         return Progress()
 
-    def add(self, rows: bytes, cells: bytes, progress: Progress) -> None:
+    def add(self, rows: bytes, cells: bytes, progress: Progress, is_last: bool = False) -> None:
         """Append to both files. `progress` has the counts of runs with these."""
         with self._reporting():
             for file, data in zip(self._files, (rows, cells), strict=True):
@@ -76,7 +78,7 @@ class Journal:
                 row_bytes=self.progress.row_bytes + len(rows),
                 cell_bytes=self.progress.cell_bytes + len(cells),
             )
-            if time.monotonic() > self._noted + _PAUSE:
+            if not is_last and time.monotonic() > self._noted + _PAUSE:
                 for file in self._files:
                     os.fsync(file.fileno())
                 self._note()

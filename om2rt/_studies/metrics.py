@@ -50,8 +50,8 @@ def needs_history(formula: Formula) -> bool:
 class Runs:
     """The rows of some runs, one run after the other.
 
-    A function gives each row the number of its run, so that it can be part of a further signal, as
-    in `max(abs(x - mean(x)))`.
+    A method gives a number for each run. As a function of a formula it gives that to each of the
+    run's rows, so that it can be part of a further signal, as in `max(abs(x - mean(x)))`.
     """
 
     def __init__(self, time: Floats, counts: Indices) -> None:
@@ -61,7 +61,10 @@ class Runs:
 
     @property
     def functions(self) -> dict[str, Callable[..., Any]]:
-        return {name: getattr(self, f"_{name}") for name in _NAMES}
+        def by_row(method: Callable[..., Floats]) -> Callable[..., Floats]:
+            return functools.wraps(method)(lambda *signals: self._spread(method(*signals)))
+
+        return {name: by_row(getattr(self, f"_{name}")) for name in _NAMES}
 
     def measure(self, formula: Formula, columns: Mapping[str, Floats]) -> Floats:
         """Return a formula's value at the end of each run."""
@@ -72,7 +75,14 @@ class Runs:
         return np.broadcast_to(y, self._time.shape)
 
     def _spread(self, by_run: Floats) -> Floats:
-        return np.repeat(by_run, self._counts)
+        return by_run.take(self._owners, mode="clip")  # which, unlike repeat, lets go of the GIL
+
+    @functools.cached_property
+    def _owners(self) -> Indices:
+        """The run of each row."""
+        begins = np.zeros(len(self._time), np.int64)
+        begins[self._firsts[1:]] = 1
+        return np.cumsum(begins, out=begins)
 
     @functools.cached_property
     def _weights(self) -> Floats:
@@ -82,37 +92,37 @@ class Runs:
         return (gaps + np.roll(gaps, 1)) / 2
 
     def _max(self, y: Floats) -> Floats:
-        return self._spread(np.maximum.reduceat(self._signal(y), self._firsts))
+        return np.maximum.reduceat(self._signal(y), self._firsts)
 
     def _min(self, y: Floats) -> Floats:
-        return self._spread(np.minimum.reduceat(self._signal(y), self._firsts))
+        return np.minimum.reduceat(self._signal(y), self._firsts)
 
     def _initial(self, y: Floats) -> Floats:
-        return self._spread(self._signal(y)[self._firsts])
+        return self._signal(y)[self._firsts]
 
     def _final(self, y: Floats) -> Floats:
-        return self._spread(self._signal(y)[self.lasts])
+        return self._signal(y)[self.lasts]
 
     def _integral(self, y: Floats) -> Floats:
-        return self._spread(np.add.reduceat(y * self._weights, self._firsts))
+        return np.add.reduceat(y * self._weights, self._firsts)
 
     def _mean(self, y: Floats) -> Floats:
         span = self._final(self._time) - self._initial(self._time)
-        return np.where(span > 0, self._integral(y) / span, y)
+        return np.where(span > 0, self._integral(y) / span, self._final(y))
 
     def _rms(self, y: Floats) -> Floats:
         return np.sqrt(self._mean(y * y))
 
     def _std(self, y: Floats) -> Floats:
-        return self._rms(y - self._mean(y))
+        return self._rms(y - self._spread(self._mean(y)))
 
     def _firstTime(self, condition: Floats) -> Floats:
         times = np.where(condition != 0, self._time, np.nan)
-        return self._spread(np.fmin.reduceat(times, self._firsts))
+        return np.fmin.reduceat(times, self._firsts)
 
     def _lastTime(self, condition: Floats) -> Floats:
         times = np.where(condition != 0, self._time, np.nan)
-        return self._spread(np.fmax.reduceat(times, self._firsts))
+        return np.fmax.reduceat(times, self._firsts)
 
     def _at(self, y: Floats, time: Floats) -> Floats:
         y, wanted = self._signal(y), self._signal(time)[self.lasts]
@@ -122,7 +132,7 @@ class Runs:
         beyond = wanted - self._time[before]
         slope = (y[after] - y[before]) / (self._time[after] - self._time[before])
         value = np.where(beyond == 0, y[before], y[before] + slope * beyond)
-        return self._spread(np.where(passed > 0, value, np.nan))
+        return np.where(passed > 0, value, np.nan)
 
 
 _NAMES = (

@@ -35,6 +35,7 @@ class Layout:
     status: str
     reason: str
     units: dict[str, str]
+    converted: list[str]  # the columns that are not in the model's units
 
     @property
     def numbers(self) -> list[str]:
@@ -43,6 +44,10 @@ class Layout:
     @property
     def names(self) -> list[str]:
         return [*filter(None, [self.label]), *self.numbers, self.status, self.reason]
+
+    @property
+    def headings(self) -> list[str]:
+        return [f"{n} [{self.units[n]}]" if n in self.converted else n for n in self.names]
 
 
 def as_columns(layout: Layout, labels: Sequence[str], values: Floats, batch: Batch) -> Columns:

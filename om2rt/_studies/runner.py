@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import threading
 import time
 from collections.abc import Callable
@@ -115,7 +114,9 @@ class InstanceLane:
                 raise Error("The study was stopped.")
             parts.append(self._reduce(*piles))
             rest = rest[len(parts[-1].failed) :]
-        return dataclasses.replace(Batch.joined(parts), seconds=time.perf_counter() - began)
+        batch = Batch.joined(parts)
+        batch.seconds = time.perf_counter() - began
+        return batch
 
     def _reduce(self, cells: bytes, verdicts: bytes, texts: bytes) -> Batch:
         task = self._task

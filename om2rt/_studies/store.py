@@ -48,7 +48,7 @@ class Store:
         self.journal: Journal | None = None
         self.progress = Progress()
 
-        heading = csv_heading(self._layout.names)
+        heading = csv_heading(self._layout.headings)
         if output is None and self._design.runs * len(self._layout.names) > _MOST_CELLS:
             raise Error(f"{self._design.runs} rows are too many for memory. Give an output file.")
         if beside := self._file or trajectories:
@@ -61,19 +61,23 @@ class Store:
         before = self.progress
         labels = self._design.labels(before.runs, len(given))
         failures = np.flatnonzero(batch.failed).tolist()
+        unmet_by_name = before.unmet_by_name
+        if batch.unmet:
+            unmet_by_name = dict(Counter(chain(*batch.unmet.values())) + Counter(unmet_by_name))
         self.progress = Progress(
             before.runs + len(given),
             before.failed + len(failures),
             before.first_failure or (self._failure(given, batch, failures[0]) if failures else ""),
             before.unmet + len(batch.unmet),
-            dict(Counter(chain(*batch.unmet.values())) + Counter(before.unmet_by_name)),
+            unmet_by_name,
         )
         text = rows.as_csv(labels, given, batch) if self.journal or self._stream else b""
         if self._stream:
             self._stream.write(text)
             self._stream.flush()
         if self.journal:
-            self.journal.add(text, rows.trajectory_cells(before.runs, given, batch), self.progress)
+            cells = rows.trajectory_cells(before.runs, given, batch) if self._trajectories else b""
+            self.journal.add(text, cells, self.progress, self.progress.runs == self._design.runs)
         elif not self._stream:
             self._kept.append(rows.as_columns(self._layout, labels, given, batch))
 

@@ -207,6 +207,7 @@ class Plan:
             self._own_name("status"),
             self._own_name("reason"),
             {name: variable.unit for name, (variable, _, _) in shown.items()},
+            [name for name, (_, *pair) in shown.items() if pair != [1, 0]],
         )
         self._task = dataclasses.replace(
             self._task,
@@ -259,7 +260,7 @@ class Plan:
     def _in_units(self, given: Floats, batch: Batch) -> tuple[Floats, Batch]:
         """Convert the variables. Metrics have no unit, and stay as they are."""
         (scales, offsets), split = self._conversions, given.shape[1]
-        if (scales == 1).all() and not offsets.any():
+        if not self._layout.converted:
             return given, batch
         finals, cells = batch.finals.copy(), batch.rows.copy()
         for part in (finals[:, : len(scales) - split], cells[:, 1:]):

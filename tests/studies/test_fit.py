@@ -25,9 +25,10 @@ def test_the_command_recovers_parameters_within_their_intervals(cli, spring):
     rows = [
         f"{t:.12f};{1000 * value:.9f}".replace(".", ",") for t, value in zip(TIME, x, strict=True)
     ]
-    (cli.folder / "measured.csv").write_text("\r\n".join(["Rig 2", "TIME;x [mm]", *rows]))
+    lines = ["Rig 2", "TIME;x [mm]", "0;NaN", *rows, "31;#N/A", "Total;12,5", "Average;0,1"]
+    (cli.folder / "measured.csv").write_text("\r\n".join(lines))
     words = ["--vary", "k=0.1:5", "--vary", "c=0:1", "--plot", "fit.svg", "-o", "fitted.csv"]
-    found = cli("fit", spring.path, "--data", "measured.csv", *words, "--json").json
+    found = cli("fit", spring.path, "--data", "measured.csv", *words, "--units=mm", "--json").json
 
     values, covariance = curve_fit(lambda t, k, c: motion(t, k, c)[0], TIME, x, list(TRUE.values()))
     errors = np.sqrt(np.diag(covariance))
@@ -41,7 +42,8 @@ def test_the_command_recovers_parameters_within_their_intervals(cli, spring):
     assert found["rms"]["x"] == pytest.approx(0.02, rel=0.1)
     assert found["warnings"] == found["undetermined"] == []
     assert "first guess" in (cli.folder / "fit.svg").read_text()
-    assert pandas.read_csv(cli.folder / "fitted.csv")["k"][0] == found["parameters"]["k"]
+    first = pandas.read_csv(cli.folder / "fitted.csv").iloc[0]
+    assert [first["k"], first["x [mm]"]] == [found["parameters"]["k"], 1000]
 
 
 def test_intervals_cover_as_often_as_they_say(spring):

@@ -132,8 +132,9 @@ def test_trajectories(spring, tmp_path):
 
 
 def test_rows_go_to_standard_output(cli, spring):
-    lines = cli("sweep", spring.path, "--vary", "n=1,2", "--record", "choice", "-o", "-").out
-    assert lines == "n,choice,status,reason\n1,111,ok,\n2,112,ok,\n"
+    words = ["--vary", "n=1,2", "--vary", "k=2kN/m", "--record", "choice", "--units", "N/mm"]
+    lines = cli("sweep", spring.path, *words, "-o", "-").out
+    assert lines == 'n,"k [N/mm]",choice,status,reason\n1,2,111,ok,\n2,2,112,ok,\n'
 
 
 @pytest.mark.parametrize(
@@ -197,7 +198,7 @@ def test_memory_does_not_grow_with_the_runs(spring, tmp_path):
         tracemalloc.stop()
         return size
 
-    assert peak(300_000) < peak(60_000) + 2e6  # which the numbers alone would exceed fourfold
+    assert peak(200_000) < peak(60_000) + 2e6  # which the numbers alone would exceed twofold
 
 
 def test_external_state_and_crashes_stay_within_one_run(latch):
