@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import os
+import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -154,13 +155,25 @@ class Builder:
         with entry.building(progress) as scratch:
             if module := entry.find(search):  # made while this one waited
                 return module
-            workspace = self._workspace_for(omc, source, search, progress)
-            from om2rt._build.pipeline import make_module
 
-            module, inputs = make_module(
-                workspace, source, options, scratch, progress, last=self._once
-            )
-            return entry.store(module, inputs, workspace.lookups)
+            def make(shapes: bool) -> Path:
+                workspace = self._workspace_for(omc, source, search, progress, shapes)
+                from om2rt._build.pipeline import make_module
+
+                try:
+                    module, inputs = make_module(
+                        workspace, source, options, scratch, progress, last=self._once
+                    )
+                except Error as error:
+                    if not workspace.may_blame_shapes(error):
+                        raise
+                    progress("warning: omc has failed. It tries again without the 3D shapes.")
+                    for folder in ("omc", "module"):
+                        shutil.rmtree(scratch / folder, ignore_errors=True)
+                    return make(shapes=False)
+                return entry.store(module, inputs, workspace.lookups)
+
+            return make(shapes=options.show is None)
 
     def _from_generated(self, folder: Path, name: str | None, options: Options) -> Path:
         present = sorted(path.name for path in folder.iterdir())
@@ -174,15 +187,23 @@ class Builder:
             return entry.store(*make_module(folder, name, options, scratch, progress), {})
 
     def _workspace_for(
-        self, omc: Omc, source: sources.Source, search: SearchPath, progress: Progress
+        self, omc: Omc, source: sources.Source, search: SearchPath, progress: Progress, shapes: bool
     ) -> Workspace:
         from om2rt._build.workspace import Workspace
 
-        if not self._workspace or not self._workspace.serves(omc, source, search):
-            self.close()
-            self._workspace = Workspace(
-                omc, source, search, progress, whole=not self._once, meanwhile=_import_stages
-            )
+        old = self._workspace
+        if old and old.wants_shapes == shapes and old.serves(omc, source, search):
+            return old
+        self.close()
+        self._workspace = Workspace(
+            omc,
+            source,
+            search,
+            progress,
+            whole=not self._once,
+            shapes=shapes,
+            meanwhile=_import_stages,
+        )
         return self._workspace
 
 

@@ -40,6 +40,7 @@ class Declaration:
     type: str  # "Real", "enumeration(a, b)" and so on
     is_parameter: bool  # or a constant
     _rest: str  # attributes, binding and description
+    is_protected: bool = False
 
     @property
     def literals(self) -> list[str]:
@@ -89,7 +90,8 @@ def read_declarations(text: str) -> dict[Path, list[tuple[list[Index], Declarati
             break
         parts = split_reference(name) or []
         is_parameter = "parameter" in prefixes or "constant" in prefixes
+        declaration = Declaration(name, type_name, is_parameter, rest, "protected" in prefixes)
         found.setdefault(tuple(identifier for identifier, _ in parts), []).append(
-            ([index for _, index in parts], Declaration(name, type_name, is_parameter, rest))
+            ([index for _, index in parts], declaration)
         )
     return found

@@ -24,7 +24,8 @@ _NOT_FOUND = re.compile(rf"([A-Za-z ]+) \.?({syntax.CLASS_NAME})\S* not found in
 _NO_FILE = re.compile(r'Not possible to open file "[^/]')
 _CLASS_PLACE = re.compile(r'"(/(?:[^"\\]|\\.)*)", ?(?:true|false), ?(\d+), ?(\d+),')
 _WIDEST_EXCERPT = 160
-_LIST_SHAPES = "-d=visxml"  # It knows only those of the standard library.
+_LIST_SHAPES = "-d=visxml"  # It knows only those of the standard library's MultiBody.
+_FAULT_OF_SHAPES = re.compile(r"^omc stopped|VisualXML", re.IGNORECASE)
 _GENERIC_SERVICES = re.compile(r'constant\s+String\s+target\s*=\s*"Default"')
 _LOAD_RESOURCE = """
 within ModelicaServices.ExternalReferences;
@@ -61,12 +62,15 @@ class Workspace:
         progress: Progress,
         *,
         whole: bool = True,
+        shapes: bool = True,
         meanwhile: Callable[[], object] | None = None,
     ) -> None:
         """Start omc and load the source. `meanwhile` is work to do while omc is busy.
 
         Unless `whole` is set, large libraries are loaded only as far as the source's class needs.
+        With `shapes`, a translation lists the model's shapes.
         """
+        self.wants_shapes, self._lists_shapes = shapes, False
         self.session = Session(omc, meanwhile=meanwhile)
         self.inputs = Inputs()
         self.lookups: dict[str, list[str]] = {}  # by name: the copies that were there
@@ -188,6 +192,13 @@ class Workspace:
             if is_new or (changed and part.library.header.within):
                 self._load(part)
                 changed = True
+        may_have_shapes = self.selection.whole or "MultiBody" in self.selection.words
+        if self.wants_shapes and may_have_shapes and "Modelica" in self.libraries:
+            self._lists_shapes = self.call(f"setCommandLineOptions({quote(_LIST_SHAPES)})").ok
+
+    def may_blame_shapes(self, error: Error) -> bool:
+        """Say whether it may be the list of shapes that failed, as for a type with no binding."""
+        return self._lists_shapes and bool(_FAULT_OF_SHAPES.search(str(error)))
 
     def named_files(self) -> list[Path]:
         """Return the files that the sources name by URI. omc may have read them to translate."""
@@ -214,8 +225,6 @@ class Workspace:
         if not reply.ok:
             raise self.failure(f"Cannot load {library.path}", reply, advise=False)
         self.messages += [message for message in reply.messages if message not in self.messages]
-        if name == "Modelica":
-            self.call(f"setCommandLineOptions({quote(_LIST_SHAPES)})")
         if name == "ModelicaServices" and _GENERIC_SERVICES.search(syntax.read_text(library.file)):
             self.define(_LOAD_RESOURCE)
 

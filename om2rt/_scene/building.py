@@ -14,6 +14,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from om2rt._build import flat
 from om2rt._build.inputs import Inputs
 from om2rt._build.workspace import Workspace
 from om2rt._description import Description, Variable
@@ -24,7 +25,8 @@ from om2rt._scene.format import CARRIER, Scene
 from om2rt._toolchain.settings import Progress
 from om2rt._translate.request import PREFIX
 
-_PROTECTED_SHAPE = re.compile(r"^ +protected (?:\w+ )*Real (\S+)\.color\[1\]", re.MULTILINE)
+_TURNED = re.compile(r'\bname = "([^"]*)\.R\.T\[1,1\]"')
+_TYPED = re.compile(r'\bname = "([^"]*)\.shapeType"')
 _FOLDER = "meshes"
 _DECLARED_IN = re.compile(rf'\bname = "((?:[^"]*\.)?{CARRIER})"[^<]*?\bfileName = "([^"]*)"')
 
@@ -33,13 +35,22 @@ class SceneMaker:
     """It is made while omc still runs, and used when the model has been translated."""
 
     def __init__(self, workspace: Workspace, model: str, generated: Path) -> None:
-        self._init_file = generated / f"{PREFIX}_init.xml"
-        self._found = visual_xml.parse(
-            generated / f"{PREFIX}{visual_xml.SUFFIX}", workspace.resolve
-        )
-        # omc's flag has made every shape public. The flat model tells which were not.
-        flat = workspace.call(f"instantiateModel({model})").strings() if len(self._found) else []
-        self._protected = {f"{name}." for name in _PROTECTED_SHAPE.findall("".join(flat))}
+        self._init = os.fsdecode((generated / f"{PREFIX}_init.xml").read_bytes())
+        listing = generated / f"{PREFIX}{visual_xml.SUFFIX}"
+        self._found = visual_xml.parse(listing, workspace.resolve)
+        self._listed = visual_xml.names(self._found)
+        self._unlisted: list[str] = []  # shapes whose types omc cannot evaluate
+        if listing.exists():
+            typed, turned = ({*each.findall(self._init)} for each in (_TYPED, _TURNED))
+            self._unlisted = sorted({*map(html.unescape, typed & turned)} - {*self._listed})
+        # omc's flag has made the variables of shapes public. The flat model tells which were not.
+        self._protected: set[str] = set()
+        if self._listed or self._unlisted:
+            text = "".join(workspace.call(f"instantiateModel({model})").strings())
+            declared = (
+                each for group in flat.read_declarations(text).values() for _, each in group
+            )
+            self._protected = {_tight(each.name) for each in declared if each.is_protected}
 
     def add(
         self, description: Description, module: Path, inputs: Inputs, progress: Progress
@@ -52,7 +63,9 @@ class SceneMaker:
         variables = {variable.name: variable for variable in description.variables}
         carriers = [v for v in description.variables if v.name.rpartition(".")[2] == CARRIER]
         scene = visual_xml.read(self._found, variables, warn)
-        sources = _sources(self._init_file) if carriers else {}
+        for name in self._unlisted:
+            warn(f"The shape {name} is left out: omc needs a plain string as its shapeType.")
+        sources = _sources(self._init) if carriers else {}
         for carrier in carriers:
             own = _carried(carrier, variables, sources.get(carrier.name, Path.cwd()))
             if not scene.shapes:
@@ -61,36 +74,36 @@ class SceneMaker:
             variables[carrier.name] = dataclasses.replace(carrier, description="")
         inputs.add_files(shape.file for shape in scene.shapes if shape.file)
         meshes.keep_usable(scene, warn)
-        if owned := visual_xml.owned(self._found, variables):
-            _undo_flag(owned, variables, scene.variables(), tuple(self._protected))
+        shapes = tuple(f"{name}." for name in (*self._listed, *self._unlisted))
+        for name, variable in variables.items():
+            if name.startswith(shapes):
+                variables[name] = _without_flag(variable, _tight(name) in self._protected)
         if scene.shapes:
             _write(_without_aliases(scene, variables), module, inputs)
         return dataclasses.replace(description, variables=tuple(variables.values()))
 
 
-def _undo_flag(
-    owned: list[str], variables: dict[str, Variable], needed: list[str], protected: tuple[str, ...]
-) -> None:
-    """Keep the shapes' variables out of results, but for those without which none could play."""
-    for name in owned:
-        hides = name.startswith(protected)
-        own = variables[name] = dataclasses.replace(variables[name], protected=hides)
-        if own.kind == "parameter" and own.settable != "never" and (hides or own.type == "String"):
-            why_not = "the scene has its value built in."
-            variables[name] = dataclasses.replace(
-                own, settable="never", _why_not=why_not, _rebuild_helps=True
-            )
-    recorded = {v.alias_of or v.name for v in variables.values() if not v.protected}
-    for name in needed:
-        target = variables.get(variables[name].alias_of or name, variables[name])
-        if target.name not in recorded and not scenes.is_steady(target):
-            variables[name] = dataclasses.replace(variables[name], protected=False)
-            recorded.add(target.name)
+def _tight(name: str) -> str:
+    """The flat model has spaces between subscripts."""
+    return name.replace(", ", ",")
 
 
-def _sources(init_file: Path) -> dict[str, Path]:
+def _without_flag(variable: Variable, is_protected: bool) -> Variable:
+    """Return a variable of a shape as it is when omc lists no shapes."""
+    own = dataclasses.replace(variable, protected=variable.protected or is_protected)
+    if (
+        own.kind == "parameter"
+        and own.settable != "never"
+        and (is_protected or own.type == "String")
+    ):
+        why_not = "the scene has its value built in."
+        return dataclasses.replace(own, settable="never", _why_not=why_not, _rebuild_helps=True)
+    return own
+
+
+def _sources(init: str) -> dict[str, Path]:
     """Return the folder of the file that declares each carrier."""
-    found = _DECLARED_IN.findall(os.fsdecode(init_file.read_bytes()))
+    found = _DECLARED_IN.findall(init)
     return {html.unescape(name): Path(html.unescape(file)).parent for name, file in found}
 
 

@@ -62,17 +62,24 @@ def simulated(model: Model, span: float, settings: dict[str, Any]) -> Playback:
 
 
 def from_file(model: Model, path: Path, parameters: Mapping[str, Any]) -> Playback:
-    """Play a result of a model. Parameters that the file lacks are the model's."""
+    """Play a result of a model. Parameters that the file lacks are the model's.
+
+    Other values that it lacks are not numbers, which hides the shapes that follow them.
+    """
     binding = binding_of(model)
     time, columns = read_mat(path) if path.suffix.lower() == ".mat" else read_signals(path)
     stored = {_target(model, name).name: name for name in columns if name in model.variables}
     lacking = [name for name in binding.signals if _target(model, name).name not in stored]
-    if moving := [name for name in lacking if not scenes.is_steady(_target(model, name))]:
-        more = f" and {len(moving) - 1} more" if len(moving) > 1 else ""
-        raise Error(
-            f"{path} lacks {moving[0]}{more}, which the shapes of {model.name} follow. Simulate "
-            "again with --record '*', or leave --result out to have the model run now."
+    moving = [name for name in binding.signals if not scenes.is_steady(_target(model, name))]
+    if unknown := [name for name in moving if _target(model, name).name not in stored]:
+        more = f" and {len(unknown) - 1} more" if len(unknown) > 1 else ""
+        problem = f"{path} lacks {unknown[0]}{more}, which shapes of {model.name} follow."
+        remedy = (
+            "Simulate again with --record '*', or leave --result out to have the model run now."
         )
+        if unknown == moving:
+            raise Error(f"{problem} {remedy}")
+        warnings.warn(f"{problem} Those shapes are hidden. {remedy}", stacklevel=1)
     tunable = (
         v for v in model.variables.values() if v.kind == "parameter" and v.settable == "always"
     )
@@ -85,7 +92,7 @@ def from_file(model: Model, path: Path, parameters: Mapping[str, Any]) -> Playba
         own = name if name in columns else stored.get(_target(model, name).name)
         if own is None:
             assert sim
-            return np.array(sim[name], dtype=np.float64)
+            return np.array(np.nan if name in unknown else sim[name], dtype=np.float64)
         differ = model.variables[own].negated != model.variables[name].negated
         return -columns[own] if differ else columns[own]
 

@@ -9,7 +9,7 @@ import math
 import os
 import re
 import urllib.parse
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from lxml import etree
@@ -20,6 +20,7 @@ from om2rt._scene.format import KINDS, WORLD, Direction, Scene, Shape, Value, Va
 SUFFIX = "_visual.xml"
 
 _OWN_KINDS = {*KINDS[: KINDS.index("arrow")], "pipecylinder"}
+_TEXT = re.compile(rb"(<(ident|type|cref)>)(.*?)(</\2>)")
 _Y_UP = (0.0, 1.0, 0.0)
 # By the numbers of the library's VectorQuantity: the length of an arrow for a value of 1.
 _FORCE, _TORQUE = 1, 2
@@ -35,6 +36,7 @@ def parse(path: Path, resolve: Callable[[str], str]) -> etree._Element:
     """Return the file's root, with paths for its meshes' URIs. It is empty if there is no file."""
     data = path.read_bytes() if path.exists() else b"<visualization/>"
     # omc does not escape the names and the paths.
+    data = _TEXT.sub(lambda found: found[1] + found[3].replace(b"<", b"&lt;") + found[4], data)
     parser = etree.XMLParser(recover=True, resolve_entities=False)
     root = etree.fromstring(re.sub(rb"&(?!#?\w+;)", b"&amp;", data), parser)
     for element in root.iterfind("shape/type"):
@@ -46,10 +48,9 @@ def parse(path: Path, resolve: Callable[[str], str]) -> etree._Element:
     return root
 
 
-def owned(root: etree._Element, variables: Iterable[str]) -> list[str]:
-    """Return the variables that belong to shapes. The flag has made them all public."""
-    prefixes = tuple(f"{_name(element)}." for element in root)
-    return [name for name in variables if name.startswith(prefixes)] if prefixes else []
+def names(root: etree._Element) -> list[str]:
+    """Return the names of the shapes, the vectors and the surfaces."""
+    return [_name(element) for element in root]
 
 
 def read(

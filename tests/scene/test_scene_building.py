@@ -50,8 +50,7 @@ def test_shapes_change_neither_the_step_nor_the_result(swing, tmp_path, monkeypa
     assert steps[0] == steps[1]
     before, after = (model.simulate(solver="rk4") for model in (plain, swing))
     assert all(np.array_equal(before[name], after[name]) for name in before)
-    # A result gains only what moves and cannot be had from its other variables.
-    assert sorted(set(after) - set(before)) == ["arm.pull.r[1]", "arm.pull.r[2]"]
+    assert list(before) == list(after)
     settable = [
         {n for n, v in m.variables.items() if v.settable != "never"} for m in (plain, swing)
     ]
@@ -75,10 +74,15 @@ package Crane
     Modelica.Mechanics.MultiBody.Arm a(phi = time, part = "modelica://Crane/hook.obj");
     Modelica.Mechanics.MultiBody.Arm b(phi = time, part = "modelica://Crane/lost.stl");
     Modelica.Mechanics.MultiBody.Visualizers.Advanced.Shape own(r = {time, 0, 0}, extra = time ^ 2);
+    parameter Boolean round = true;
+  protected
+    Modelica.Mechanics.MultiBody.Visualizers.Advanced.Shape 'a<b', row[2, 1](each r = {time, 0, 0}),
+      either(shapeType = if round then "sphere" else "box");
   end Top;
 end Crane;""")
     said = cli("build", package, "Top", "-L", LIBRARY, "-o", "first").err
     assert "The shape of b.foot is left out" in said and "lost.stl" in said
+    assert "The shape either is left out" in said
     (tmp_path / "first").rename(tmp_path / "moved")
     shutil.rmtree(package)
     hook = named(scenes.read(tmp_path / "moved"), "a.foot")
@@ -86,8 +90,21 @@ end Crane;""")
     assert (tmp_path / hook.file).read_text().endswith(obj())
     assert hook.colors == {"steel": [0.1, 0.2, 0.3, 1]}
     variables = om2rt.load(tmp_path / "moved").variables
-    assert not variables["own.width"].protected and variables["a.bar.width"].protected
+    assert not variables["own.width"].protected
+    for shape in ("a.bar", "'a<b'", "row[2,1]", "either"):
+        assert variables[f"{shape}.R.T[1,1]"].protected
+    assert named(scenes.read(tmp_path / "moved"), "'a<b'").kind == "box"
     assert "<view/>" in (tmp_path / "moved" / "Top.xml").read_text()
+
+
+def test_a_model_builds_although_omc_crashes_on_its_shapes(build_text):
+    text = """model Late
+      parameter String kind(fixed = false);
+      Modelica.Mechanics.MultiBody.Visualizers.Advanced.Shape shape(shapeType = kind, extra = time);
+    initial equation
+      kind = "box";
+    end Late;"""
+    assert build_text(text, libraries=[LIBRARY]).simulate(stop=2)["shape.extra"][-1] == 2
 
 
 def test_format_1_is_read():

@@ -89,7 +89,10 @@ def test_only_the_scenes_meshes_are_served_and_only_behind_the_guard(bench, serv
 def test_a_default_result_is_enough_to_play(swing, tmp_path, suffix):
     path = tmp_path / f"result{suffix}"
     swing.simulate(parameters={"arm.l": 2}, inputs={"w": -0.5}).save(path)
-    stage = playing.from_file(swing, path, {})
+    # Only the arrow's own, protected variables tell where it is.
+    with pytest.warns(UserWarning, match=r"lacks arm\.pull\.r\[1\] and 1 more.* are hidden"):
+        stage = playing.from_file(swing, path, {})
+    assert np.isnan(stage.pose({})["values"]).sum() == 2
     assert [played(stage, t) for t in (-1, 1.001, 9)] == pytest.approx([0, -0.5005, -1.5], abs=1e-5)
     ball = next(s for s in stage.current()[1].describe()["shapes"] if s["name"] == "arm.ball")
     offset = stage.current()[1].describe()["frames"][ball["frame"]]["position"][0]

@@ -10,13 +10,13 @@ package Modelica "Stands in for the standard library. omc knows a shape by the p
           partial model Placed
             input Turn R = Turn(identity(3));
             input Real r[3] = zeros(3);
-            input Real color[3] = {255, 0, 0};
             input Real specularCoefficient = 0.5;
           end Placed;
 
           model Shape
             extends Placed;
             parameter String shapeType = "box";
+            input Real color[3] = {255, 0, 0};
             input Real r_shape[3] = zeros(3);
             input Real lengthDirection[3] = {1, 0, 0};
             input Real widthDirection[3] = {0, 1, 0};
@@ -30,6 +30,7 @@ package Modelica "Stands in for the standard library. omc knows a shape by the p
             extends Placed;
             type Quantity = enumeration(Force, Torque);
             input Real coordinates[3];
+            input Integer color[3];
             parameter Quantity quantity = Quantity.Force;
             input Boolean headAtOrigin = false;
             input Boolean twoHeadedArrow = false;
