@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import unicodedata
@@ -235,17 +236,19 @@ class _Robot:
     def _mechanics(self, joint: Element, kind: str) -> Mechanics:
         file, limit, dynamics = self._file, joint.find("limit"), joint.find("dynamics")
         low, high = (
-            (0, 0)
-            if kind == "continuous"
-            else (file.number(limit, e, 0) for e in ("lower", "upper"))
+            (0, 0) if kind == "continuous" else (file.bound(limit, e) for e in ("lower", "upper"))
         )
         if low > high:
             raise Error(f"The lower limit, {low:g}, is above the upper one, {high:g}. Swap them.")
+        if math.isinf(low) and math.isinf(high):
+            low = high = 0
+        if math.isinf(low) or math.isinf(high):
+            raise Error("One limit is infinite. Give a number that the joint does not reach.")
         damping, friction = (file.number(dynamics, key, 0) for key in ("damping", "friction"))
         if min(damping, friction) < 0:
             raise Error("Damping and friction cannot be negative. Correct <dynamics>.")
         # Exporters write zeros, or an effort of -1, for limits that were not given.
-        effort = max(0.0, file.number(limit, "effort", 0))
+        effort = most if 0 < (most := file.bound(limit, "effort")) < math.inf else 0.0
         return Mechanics((low, high) if low < high else None, effort, damping, friction)
 
     def _add_mimic(self, name: str) -> None:

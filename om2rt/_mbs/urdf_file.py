@@ -19,12 +19,34 @@ from om2rt._files.text import read_text
 
 LARGEST_FILE = 16 << 20
 _XACRO = "This is xacro, not plain URDF. Expand it first: xacro robot.xacro > robot.urdf"
+_UNREAD = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:]]>|\Z)|<\?.*?(?:\?>|\Z)", re.DOTALL)
+_PREFIX = re.compile(r"[<\s]([A-Za-z_][\w-]{0,40}):[A-Za-z_]", re.ASCII)
+_MOST_PREFIXES = 100
+_VAST = 1e15
 
 Element = etree._Element
 
 
 class _Placed(Error):
     """An error that names its line."""
+
+
+def _well_formed(text: str) -> str:
+    """Mend what ROS's own reader lets pass. Each element keeps its line."""
+
+    def lines(found: re.Match[str]) -> str:
+        return "\n" * found[0].count("\n") if found[0].endswith(("-->", "]]>", "?>")) else found[0]
+
+    text = _UNREAD.sub(lines, text)
+    text = re.sub(r"<!DOCTYPE[^\[<>]*>", "", text, count=1)
+    text = re.sub(r"&(?!#?\w+;)", "&amp;", text)
+    start = re.search(r"<robot\b([^<>]*)>", text)
+    used = {*_PREFIX.findall(text)} - {"xml", "xmlns", "xacro"}
+    if not start or len(used) > _MOST_PREFIXES:
+        return text
+    lacking = used - {*re.findall(r"xmlns:([\w-]+)", start[1])}
+    declared = "".join(f' xmlns:{prefix}="urn:{prefix}"' for prefix in sorted(lacking))
+    return text[: start.start(1)] + declared + text[start.start(1) :]
 
 
 class UrdfFile:
@@ -34,7 +56,7 @@ class UrdfFile:
         if not text.strip():
             raise Error(f"{path} is empty. A URDF file has a <robot> with its links and joints.")
         try:
-            self.robot = reading.parse(re.sub(r"<!DOCTYPE[^\[>]*>", "", text, count=1))
+            self.robot = reading.parse(_well_formed(text))
         except reading.BadXml as error:
             problem = str(error).replace("A config has no DOCTYPE, and its", "Its DOCTYPE's")
             raise Error(
@@ -104,6 +126,14 @@ class UrdfFile:
         self, element: Element | None, attribute: str, default: float | None = None
     ) -> float:
         return self.numbers(element, attribute, 1, None if default is None else [default])[0]
+
+    def bound(self, limit: Element | None, attribute: str) -> float:
+        """Return a number of a <limit>. Converters write an infinite or a vast one for none."""
+        written = "" if limit is None else limit.get(attribute, "").strip().lower()
+        if written.lstrip("+-") in ("inf", "infinity"):
+            return -math.inf if written[0] == "-" else math.inf
+        value = self.number(limit, attribute, 0)
+        return value if abs(value) < _VAST else math.copysign(math.inf, value)
 
     def mesh(self, element: Element) -> Path:
         """Return the file of a <mesh>, or if it is nowhere, the first place that was tried."""

@@ -195,6 +195,24 @@ def test_names_become_identifiers_that_differ(tmp_path):
     }
 
 
+@pytest.mark.parametrize("vast", ["inf", "1e16"])
+def test_what_ros_lets_pass_is_read(tmp_path, vast):
+    text = f"""<!------ Before the
+        declaration ------>
+        <?xml version="1.0"?>
+        <robot name="r"><link name="a"/><link name="b"><drake:rigid drake:x="1"/></link>
+          <gazebo><sensor:camera>R & D <![CDATA[ <!-- ]]></sensor:camera></gazebo>
+          <joint name="j" type="revolute"><parent link="a"/><child link="b"/>
+            <limit lower="-{vast}" upper="{vast}" effort="{vast}"/></joint><!-- -- -->
+        </robot>"""
+    (tmp_path / "r.urdf").write_text(text)
+    (coordinate,) = Assembler(mbs.load(tmp_path / "r.urdf")._data).coordinates
+    assert (coordinate.name, coordinate.limits) == ("j.q", None)
+    (tmp_path / "r.urdf").write_text(text.replace("revolute", "hinge"))
+    with pytest.raises(om2rt.Error, match=r"r\.urdf:6: "):
+        mbs.load(tmp_path / "r.urdf")
+
+
 def test_an_impossible_inertia_can_be_mended(tmp_path):
     (tmp_path / "r.urdf").write_text(ARM.read_text().replace('izz="0.015"', 'izz="0.2"'))
     with pytest.raises(
@@ -226,6 +244,7 @@ def test_an_impossible_inertia_can_be_mended(tmp_path):
         ('ixx="0.09" ', "", "needs the attribute ixx"),
         ('<axis xyz="0 0 1"/>', '<axis xyz="0 0 0"/>', "axis of waist has no direction"),
         ('lower="-1"', 'lower="3"', "above the upper one"),
+        ('lower="-1"', 'lower="-inf"', "One limit is infinite"),
         ('damping="2"', 'damping="-2"', "cannot be negative"),
         ('mimic joint="grip"', 'mimic joint="gripp"', "no joint gripp to mimic"),
         ('mimic joint="grip"', 'mimic joint="counter_grip"', "mimics itself"),
