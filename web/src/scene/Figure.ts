@@ -5,6 +5,7 @@ import {
   type Color,
   DoubleSide,
   Group,
+  Loader,
   type Material,
   Matrix4,
   Mesh,
@@ -60,7 +61,8 @@ export class Figure {
     const { colors, file, opacity } = this.shape;
     const repaint = (given: Material & { color?: Color; map?: unknown }) => {
       const listed = Object.hasOwn(colors, given.name) ? colors[given.name] : null;
-      const isPainted = /\.(dae|dxf)$/i.test(file) && given.name && !given.map && given.color;
+      const isOwn = given.name && given.name !== Loader.DEFAULT_MATERIAL_NAME;
+      const isPainted = /\.(dae|dxf)$/i.test(file) && isOwn && !given.map && given.color;
       const material = listed || isPainted ? paint(opacity * (listed?.[3] ?? 1)) : this.material;
       if (listed) material.color.setRGB(listed[0], listed[1], listed[2], SRGBColorSpace);
       else if (isPainted) material.color.copy(isPainted);

@@ -27,20 +27,39 @@ function shaded(geometry: BufferGeometry): BufferGeometry {
   return large.scale(1 / factor, 1 / factor, 1 / factor);
 }
 
+/** Its header may begin as a text file does, and bytes may follow its triangles. */
+async function parseStl(data: ArrayBuffer): Promise<BufferGeometry> {
+  const { STLLoader } = await import("three/addons/loaders/STLLoader.js");
+  const decoded = (end?: number) => new TextDecoder().decode(data.slice(0, end));
+  const head = decoded(1000);
+  if (/^\s*solid/i.test(head) && !head.includes("\0")) {
+    const text = decoded().toLowerCase().replaceAll(",", ".");
+    if (!text.includes("endsolid")) throw new Error("it is cut short");
+    // The reader knows text only by its first word, and reads the count of a binary file anyway.
+    const facets = text.replace(/(end)?solid/g, "");
+    return new STLLoader().parse(`${"solid".padEnd(84)}\n${facets}\nendsolid`);
+  }
+  if (84 + 50 * new DataView(data).getUint32(80, true) > data.byteLength)
+    throw new Error(/^[\s -~]*$/.test(head) ? "it is not STL" : "it is cut short");
+  new Uint8Array(data).fill(0, 0, 80);
+  return new STLLoader().parse(data);
+}
+
+/** The reader would draw the faces of a part that also has a loose edge or point as lines. */
+function plainObj(text: string): string {
+  return text
+    .replace(/\r\n?/g, "\n")
+    .replace(/^[ \t]*[lp][ \t].*/gm, "")
+    .replace(/^[ \t]*vn?[ \t].*,.*/gm, (line) => line.replaceAll(",", "."));
+}
+
 async function parse(file: string, response: Response): Promise<Object3D> {
   const suffix = file.slice(-4).toLowerCase();
-  if (suffix === ".stl") {
-    const { STLLoader } = await import("three/addons/loaders/STLLoader.js");
-    const data = await response.arrayBuffer();
-    const isText = /^\W{0,5}\s*solid/.test(new TextDecoder().decode(data.slice(0, 20)));
-    if (!isText && 84 + 50 * new DataView(data).getUint32(80, true) > data.byteLength)
-      throw new Error("it is cut short");
-    return new Mesh(shaded(new STLLoader().parse(data)));
-  }
-  const text = await response.text();
+  if (suffix === ".stl") return new Mesh(shaded(await parseStl(await response.arrayBuffer())));
+  const text = (await response.text()).trimStart();
   if (suffix === ".obj") {
     const { OBJLoader } = await import("three/addons/loaders/OBJLoader.js");
-    const group = new OBJLoader().parse(text);
+    const group = new OBJLoader().parse(plainObj(text));
     if (!/^vn /m.test(text))
       for (const part of partsOf(group)) part.geometry = shaded(part.geometry);
     return group;
@@ -77,8 +96,11 @@ export async function loadMesh(file: string): Promise<Object3D> {
     const response = await fetch(`meshes/${file.split("/").map(encodeURIComponent).join("/")}`);
     if (!response.ok) throw new Error("it is not there");
     const object = await parse(file, response);
-    if (!partsOf(object).some((part) => part.geometry.getAttribute("position")?.count))
-      throw new Error("it has no triangles");
+    const corners = partsOf(object).map((part) => part.geometry.getAttribute("position")?.array);
+    if (!corners.some((each) => each?.length)) throw new Error("it has no triangles");
+    // One such corner would leave the camera with nowhere to look.
+    if (corners.some((each) => each?.some((x) => !Number.isFinite(x))))
+      throw new Error("a corner is missing or is not a number");
     return object;
   } catch (error) {
     const cause = error instanceof RangeError ? "it is cut short" : (error as Error).message;
