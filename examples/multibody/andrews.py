@@ -2,13 +2,13 @@
 
 The data are those of the problem "andrews" in the Test Set for IVP Solvers, University of Bari.
 
-om2rt simulate andrews.py --tolerance 1e-10 --record beta
+om2rt simulate andrews.py --record beta
 """
 
 from om2rt import mbs
 
 mechanism = m = mbs.Mechanism("Andrews", gravity=(0, 0, 0))
-m.experiment(stop=0.03, interval=1e-4, tolerance=1e-10)
+m.experiment(stop=0.03, interval=5e-5, tolerance=1e-10)
 
 
 def at(body, x, y):

@@ -93,9 +93,21 @@ class Assembler:
         )
         self._declared = list(map(tree.index, declared))
         self.given = [k for k in self._declared if tree.freedoms[k].start.q is not None]
-        starts = [freedom.start for freedom in tree.freedoms]
-        guess = np.array([s.guess if s.q is None else description.number(s.q) for s in starts])
-        self.start = self._assemble(guess)
+        self.start = self._assemble(np.array(tree.guess()))
+        self._check_wheels()
+
+    def _check_wheels(self) -> None:
+        posture = Posture(self.tree, self.tree.placed(self.start))
+        for part in self.tree.description.all(p.Rolling):
+            if part.axis:
+                axle = posture.relative(part.wheel, part.ground).outward(
+                    self.tree.vector(part.axis)
+                )
+                if abs(np.dot(np.array(axle), np.array(self.tree.vector(part.normal)))) > 1 - 1e-9:
+                    raise Error(
+                        f"The wheel of {part.name} lies flat at the start: its axis is along the "
+                        "normal of the ground. Give its axle as axis=, and what is up as normal=."
+                    )
 
     def _names(self, freedoms: Iterable[int]) -> str:
         names = [self.name(k) for k in freedoms]
@@ -109,22 +121,27 @@ class Assembler:
         tables = self.tree.description.all(p.Tabulation)
         held = {*self.given, *(self.tree.index(s.freedom) for t in tables for s in t.ranges)}
         random = np.random.default_rng(0)
-        tried = []
+        tried, loose = [], np.zeros(len(guess))
         # From a stretched or folded guess no direction leads downhill, so some others are tried.
         for spread in (0, 0.1, 0.3, 1, 1, 2, 2):
-            x = self._solved(guess + spread * random.normal(size=len(guess)) * self._loose(held))
+            x = self._solved(guess + spread * random.normal(size=len(guess)) * loose)
             x[self.given] = guess[self.given]
             tried.append(self.closure.close(x, held))
             if not self.closure.refusal(tried[-1][1], "", ""):
                 return tried[-1][0]
+            loose = np.maximum(loose, self._loose(tried[-1][1], held))
         errors = min((errors for _, errors in tried), key=np.linalg.norm)
         kept = f"with the q of {self._names(self.given)}" if self.given else "at the start"
         advice = "Check its points and lengths, and give its joints a guess= near the pose you mean"
         raise self.closure.refusal(errors, kept, advice + ", in the place of q=" * bool(held) + ".")  # type: ignore[misc]
 
-    def _loose(self, held: Collection[int]) -> Any:
+    def _loose(self, errors: Any, held: Collection[int]) -> Any:
+        """Only the loops that are open get other guesses, so that the rest keep their branches."""
+        parts = self.closure.parts
+        failed = {id(parts[i]) for i in np.flatnonzero(~(np.abs(errors) < CLOSED))}
         involved = np.zeros(len(self.tree.freedoms))
-        involved[self.closure.places[1]] = 1
+        for row, k in zip(*self.closure.places, strict=True):
+            involved[k] = involved[k] or id(parts[row]) in failed
         involved[list(held)] = 0
         return involved * self.closure.scales
 
@@ -135,7 +152,7 @@ class Assembler:
             if isinstance(part, p.Transmission):
                 known = {
                     **self.tree.description.defaults,
-                    **self.closure.coordinates(x),
+                    **self.tree.placed(x),
                     "time": 0.0,
                 }
                 x[gives] = np.nan_to_num(lower(part.value, known.__getitem__))  # type: ignore[arg-type]
@@ -153,13 +170,11 @@ class Assembler:
     def _branches(self, loop: p.Loop, x: Any) -> dict[int, Any]:
         """Return the poses of the closed-form solutions that do close a loop, by number."""
         found = {}
-        for i, amounts in enumerate(
-            closed_form.solutions(self.tree, self.closure.coordinates(x), loop)
-        ):
+        for i, amounts in enumerate(closed_form.solutions(self.tree, self.tree.placed(x), loop)):
             y = x.copy()
             for amount in amounts:
                 y[amount.screw.freedom] = amount.near(float(x[amount.screw.freedom]))
-            posture = Posture(self.tree, self.closure.coordinates(y))
+            posture = Posture(self.tree, self.tree.placed(y))
             rows = loop_rows(posture, loop, self.closure.length, lambda error: 0.0)
             if np.isfinite(y).all() and all(abs(row.error) < CLOSED for row in rows):  # type: ignore[arg-type]
                 found[i] = y
@@ -251,7 +266,7 @@ class Assembler:
         standing = [index[c.name] for c in self.coordinates if c.independent]
         held = {*target, *self.independent([*target, *standing])}
         x = follow(self.closure, x, target, held, f"at this value of {self._names(target)}")
-        posture = Posture(self.tree, self.closure.coordinates(x))
+        posture = Posture(self.tree, self.tree.placed(x))
         poses = {b.name: posture.pose(b.frame()) for b in self.tree.description.all(p.Body)}
         return Pose(
             {name: float(x[k]) for name, k in index.items()},

@@ -63,17 +63,9 @@ class Closure:
         # Translations are counted in typical lengths.
         self.scales = np.array([self.length if f.kind == "T" else 1.0 for f in tree.freedoms])
 
-    def coordinates(self, x: Any) -> dict[str, Value]:
-        q: dict[str, Value] = {
-            f.q: float(each) for f, each in zip(self.tree.freedoms, x, strict=True)
-        }
-        for k, names in self.tree.balls.items():
-            q.update(zip(names, al.quaternion_of_vector(tuple(x[k : k + 3].tolist())), strict=True))
-        return q
-
     def evaluate(self, x: Any) -> tuple[Any, Any, Any]:
         """Return the errors, their rates at rest, and the Jacobian by the scaled speeds."""
-        q, count = self.coordinates(x), len(self.parts)
+        q, count = self.tree.placed(x), len(self.parts)
         try:
             values = self._function([*(q[name] for name in self.tree.coordinates()), 0.0])
         except (ValueError, ArithmeticError):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from om2rt._errors import Error
 from om2rt._mbs import given
 from om2rt._mbs import parts as p
+from om2rt._mbs.tree import Posture, Tree
 
 if TYPE_CHECKING:
     from om2rt._mbs.mechanism import Mechanism
@@ -25,14 +27,13 @@ def add_cylinder(
     rod: Mapping[str, Any] | None,
 ) -> p.Joint:
     """See `Mechanism.cylinder`. Its x axis is the line from `a` to `b`."""
+    upright = _upright(mechanism, a, b) if axis is None else a
     bodies = []
     for role, data in (("barrel", barrel or {}), ("rod", rod or {})):
         if not isinstance(data, Mapping) or data.keys() - {"mass", "centre", "inertia"}:
             raise Error(f"The {role} of {name} must be a dict with mass, centre and inertia.")
         bodies.append(mechanism.body(f"{name}_{role}", **data))
     if axis is None:
-        # The joint locks where the cylinder points along the x of `a`, so it starts along z.
-        upright = a.frame(rotation=given.rotation("y", -np.pi / 2))
         swing = mechanism.universal(f"{name}_swing", upright, bodies[0], "zy")
     else:
         about = given.axis(axis, f"The axis of {name}")
@@ -48,3 +49,17 @@ def add_cylinder(
     mechanism.loop(f"{name}_eye", bodies[1], b, solve=[swing, stroke])
     mechanism.flange(name, stroke)
     return stroke
+
+
+def _upright(mechanism: Mechanism, a: p.Frame, b: p.Frame) -> p.Frame:
+    """Return a frame for a universal joint, which locks where the cylinder points along its z.
+
+    That is along the x of `a`, unless the cylinder starts within 45 degrees of it.
+    """
+    description = mechanism._data
+    with contextlib.suppress(Error):  # Some body may have no joint yet.
+        tree = Tree(description, description.defaults.__getitem__)
+        x, y, z = np.abs(np.array(Posture(tree, tree.placed(tree.guess())).relative(b, a).origin))
+        if x > np.hypot(y, z):
+            return a if z <= y else a.frame(rotation=given.rotation("x", np.pi / 2))
+    return a.frame(rotation=given.rotation("y", -np.pi / 2))

@@ -16,7 +16,7 @@ from om2rt._mbs.algebra import Mat, Vec
 from om2rt._mbs.assembly import Assembler
 from om2rt._mbs.coordinates import Coordinates
 from om2rt._mbs.formalisms import Factors, Sparse, accumulate
-from om2rt._mbs.graph import Graph, Substitution, Tangent, Value, call, select, total
+from om2rt._mbs.graph import Graph, Substitution, Tangent, Value, call, leaves, select, total
 from om2rt._mbs.rows import Row, loop_rows, rolling_rows
 from om2rt._mbs.tolerant import TolerantSolver, find_groups, gram, rank_of
 from om2rt._mbs.tree import Link, Motion, Posture
@@ -102,7 +102,7 @@ class Dynamics:
 
     def _numbers(self, x: object) -> Substitution:
         description, graph = self._tree.description, self._graph
-        values = {**self._assembler.closure.coordinates(x), "time": 0.0, STAGE: RUNNING}
+        values = {**self._tree.placed(x), "time": 0.0, STAGE: RUNNING}
         values |= description.declared_defaults() | dict.fromkeys(description.inputs, 0.0)
         return Substitution({graph.leaf(name): value for name, value in values.items()})
 
@@ -152,6 +152,9 @@ class Dynamics:
                 return k
         return None
 
+    def _follows_input(self, link: Link) -> bool:
+        return any(x.name in self._tree.description.inputs for x in leaves([self._heft(link)]))
+
     def _massless_error(self, k: int) -> Error:
         freedom = self._tree.freedoms[k]
         joint = freedom.link.joint
@@ -161,6 +164,8 @@ class Dynamics:
             f"{self._assembler.name(k)} "
             f"of the joint {joint.name}, so it has no acceleration. Give it {need}, or take that "
             "freedom away. Two axes that coincide at the start have the same effect."
+            + " Inputs count as zero here."
+            * any(map(self._follows_input, self._tree.links))
         )
 
     def matrices(self, rows: Sequence[Sparse], samples: Sequence[Substitution]) -> list[np.ndarray]:

@@ -28,7 +28,7 @@ from om2rt._mbs.tree import Posture, Tree
 
 class Equations:
     def __init__(self, description: Description, formalism: str = "recursive") -> None:
-        if formalism not in FORMALISMS:
+        if not isinstance(formalism, str) or formalism not in FORMALISMS:
             raise Error(
                 f"There is no formalism {formalism!r:.60}."
                 + (nearest(str(formalism), FORMALISMS) or f" Use {' or '.join(FORMALISMS)}.")

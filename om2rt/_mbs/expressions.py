@@ -53,6 +53,23 @@ OPERATORS: dict[str, Any] = {
     "not": sympy.Not,
 }
 NAMES = {kind: name for name, kind in OPERATORS.items()}
+# Functions that are written with those. SymPy brings some in itself, as for tan(pi/2 - x).
+_DERIVED: dict[Any, Callable[[Any], Any]] = {
+    sympy.cot: lambda x: sympy.cos(x) / sympy.sin(x),
+    sympy.sec: lambda x: 1 / sympy.cos(x),
+    sympy.csc: lambda x: 1 / sympy.sin(x),
+    sympy.acot: lambda x: sympy.atan(1 / x),
+    sympy.asec: lambda x: sympy.acos(1 / x),
+    sympy.acsc: lambda x: sympy.asin(1 / x),
+    sympy.coth: lambda x: 1 / sympy.tanh(x),
+    sympy.sech: lambda x: 1 / sympy.cosh(x),
+    sympy.csch: lambda x: 1 / sympy.sinh(x),
+    sympy.asinh: lambda x: sympy.Piecewise(
+        (-sympy.log(sympy.sqrt(x**2 + 1) - x), x < 0), (sympy.log(sympy.sqrt(x**2 + 1) + x), True)
+    ),
+    sympy.acosh: lambda x: sympy.log(x + sympy.sqrt(x**2 - 1)),
+    sympy.atanh: lambda x: sympy.log((1 + x) / (1 - x)) / 2,
+}
 
 
 def symbol(name: str) -> Any:
@@ -62,12 +79,15 @@ def symbol(name: str) -> Any:
 time = symbol("time")
 
 
-def scalar(given: object, what: str) -> Scalar:
+def scalar(given: Any, what: str) -> Scalar:
     """Return a finite float, or an expression that can be written as equations."""
     if hasattr(given, "_sympy_") and not isinstance(given, sympy.Basic):  # SymEngine's
         given = given._sympy_()
+    if isinstance(given, sympy.MatrixBase) and given.shape == (1, 1):  # such as r.T * r
+        given = given[0]
     if isinstance(given, sympy.Expr) and not given.is_Matrix:
-        _check(given, what, 0)
+        for kind in _check(given, what, 0):
+            given = given.replace(kind, _DERIVED[kind])
         if given.free_symbols:
             foreign = {s: symbol(s.name) for s in given.free_symbols if s != symbol(s.name)}
             return given.xreplace(foreign) if foreign else given
@@ -79,16 +99,17 @@ def scalar(given: object, what: str) -> Scalar:
     return float(given)
 
 
-def _check(item: Any, what: str, depth: int) -> None:
+def _check(item: Any, what: str, depth: int) -> list[Any]:
+    """Return the derived functions that an expression has."""
     if depth > DEEPEST:
         raise Error(f"{what} is nested over {DEEPEST} deep. Name a part of it with output().")
     if item.is_Symbol or isinstance(item, sympy.logic.boolalg.BooleanAtom):
-        return
+        return []
     if item.is_Number or item.is_NumberSymbol:
         if not item.is_finite or abs(item) > 1e300:
             raise Error(f"{what} must be a finite number.")
-        return
-    if type(item) not in NAMES:
+        return []
+    if type(item) not in NAMES and type(item) not in _DERIVED:
         raise Error(
             f"{what} uses {type(item).__name__}, which cannot be written as equations. Use "
             "arithmetic, elementary functions, Abs, sign, Min, Max, Piecewise or mbs.table."
@@ -97,8 +118,8 @@ def _check(item: Any, what: str, depth: int) -> None:
         raise Error(f"{what} has a Piecewise with no value for the rest. End it with (0, True).")
     if isinstance(item, Table):
         _check_points(item.args[1:], what)
-    for arg in item.args:
-        _check(arg, what, depth + 1)
+    found = [kind for arg in item.args for kind in _check(arg, what, depth + 1)]
+    return list(dict.fromkeys(found + [type(item)] * (type(item) in _DERIVED)))
 
 
 def names_in(value: Scalar) -> set[str]:

@@ -60,7 +60,7 @@ class Mechanism:
 
     @property
     def gravity(self) -> given.Vector:
-        """The acceleration of free fall, in the world's axes. It may be set to any expression."""
+        """The acceleration of free fall, in the world's axes. It may use parameters."""
         return self._data.gravity
 
     @gravity.setter
@@ -421,8 +421,7 @@ class Mechanism:
                 return p.Freedom(joint.name, index)
         raise Error(
             f"Give {user} one coordinate: a joint with one freedom, or joint.q[i] along or about "
-            "an "
-            f"axis. {getattr(item, 'name', item)!s:.60} is neither."
+            f"an axis. {getattr(item, 'name', item)!s:.60} is neither."
         )
 
 

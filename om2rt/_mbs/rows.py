@@ -66,12 +66,19 @@ def loop_rows(
         error = al.dot(direction, gap) / length
         yield Row(loop, error, rate(error), base, b.origin, al.scale(direction, 1 / length))
 
+    if loop.kind in ("fixed", "prismatic"):
+        # Right angles between axes would also hold half a turn away. A quaternion tells that apart.
+        turn = b.relative_to(a).axes
+        columns = al.transposed(turn)
+        for i, half in enumerate(al.to_quaternion(turn)[1:]):
+            spin = al.dot(tuple(map(rate, columns[i - 2])), columns[i - 1])
+            yield Row(loop, 2.0 * half, spin, base, b.origin, torque=b.outward(al.UNIT[i]))
+        return
+
     # Pairs of directions, in the first frame and the second, that stay at right angles.
     pairs = [(direction, axes[1]) for direction in across]
     if loop.kind == "universal":
         pairs = [(axes[0], axes[1])]
-    elif loop.kind in ("fixed", "prismatic"):
-        pairs = [(al.UNIT[i - 1], al.UNIT[i]) for i in range(3)]
     for first, second in pairs:
         u, w = a.outward(first), b.outward(second)
         error = al.dot(u, w)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import runpy
 import sys
 import threading
@@ -21,6 +22,13 @@ from om2rt._mbs.writing import modelica
 _PACKAGE = str(Path(__file__).parent.parent)
 # The folders of code that is not the user's, and is not watched for changes.
 _LIBRARIES = ("numpy", "scipy", "sympy", "mpmath", "matplotlib", "pint", "lxml", "PIL", "om2rt")
+_ON_A_SYMBOL = re.compile(
+    "expression to float|truth value of Relational|has no callable \\w+ method"
+)
+_SYMBOLS = (
+    "\nParameters and coordinates are symbols. Use SymPy's functions on them, not those of math or "
+    "NumPy, and sympy.Piecewise, Min or Max in the place of if, min or max."
+)
 
 
 def read(path: StrPath) -> Mechanism:
@@ -60,7 +68,10 @@ def _explained(error: BaseException, script: str) -> str:
     place = f"{own[-1].filename}:{own[-1].lineno}" if own else script
     if isinstance(error, SystemExit):
         return f'{place}: the script exits. Put that under if __name__ == "__main__".'
-    return f"{place}: {'' if isinstance(error, Error) else type(error).__name__ + ': '}{error}"
+    if isinstance(error, Error):
+        return f"{place}: {error}"
+    hint = _SYMBOLS * (isinstance(error, TypeError) and bool(_ON_A_SYMBOL.search(str(error))))
+    return f"{place}: {type(error).__name__}: {error}{hint}"
 
 
 def _is_users(file: str) -> bool:

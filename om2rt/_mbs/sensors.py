@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 from typing import TYPE_CHECKING
-
-import numpy as np
-import sympy
 
 from om2rt._mbs import algebra as al
 from om2rt._mbs import parts as p
 from om2rt._mbs.algebra import Vec
-from om2rt._mbs.expressions import Scalar, Table, interpolate, lower, names_in, symbol
+from om2rt._mbs.expressions import lower
 from om2rt._mbs.formalisms import Sparse, accumulate
 from om2rt._mbs.graph import Substitution, Value, call, gradient, total
 from om2rt._mbs.rows import Row, ends
 from om2rt._mbs.tolerant import TolerantSolver, find_groups, gram
 from om2rt._mbs.tree import Motion
+from om2rt._mbs.work import work
 
 if TYPE_CHECKING:
     from om2rt._mbs.equations import Equations
@@ -87,8 +84,7 @@ class Sensors:
         description = self._tree.description
         energy = -al.dot(self._tree.vector(description.gravity), self._first_moment())
         for spring in description.all(p.Spring):
-            for term in sympy.Add.make_args(sympy.sympify(spring.elastic)):
-                energy = energy + _work(term, f"{spring.name}.x", self._equations.lookup)
+            energy = energy + work(spring.elastic, f"{spring.name}.x", self._equations.lookup)
         return energy
 
     # Reactions. All forces here are in the world's frame.
@@ -202,25 +198,3 @@ def _orientation(kind: str, m: al.Mat) -> Vec:
         pitch = call("atan2", -m[2][0], al.norm((m[0][0], m[1][0])))
         return call("atan2", m[2][1], m[2][2]), pitch, call("atan2", m[1][0], m[0][0])
     return al.to_quaternion(m) if kind == "quaternion" else m[0] + m[1] + m[2]
-
-
-def _work(term: Scalar, name: str, lookup: Callable[[str], Value]) -> Value:
-    """Integrate a law over the extension: exactly for a table or a polynomial."""
-    x, extension = symbol(name), lookup(name)
-    factor, rest = term.as_independent(x, as_Add=False)
-    if (
-        isinstance(rest, Table)
-        and rest.args[0] == x
-        and name not in names_in(sympy.Tuple(*rest.args[1:]))
-    ):
-        xs, ys = ([lower(value, lookup) for value in rest.args[i::2]] for i in (1, 2))
-        area = interpolate(extension, xs, ys, area=True) - interpolate(0.0, xs, ys, area=True)
-        return lower(factor, lookup) * area
-    degree = int(max(sympy.degree(term, x), 0)) if term.is_polynomial(x) else 63
-    points, weights = np.polynomial.legendre.leggauss(min(degree, 63) // 2 + 1)
-
-    def at(share: float) -> Value:
-        return lower(term, lambda other: extension * share if other == name else lookup(other))
-
-    shares = zip(((points + 1) / 2).tolist(), (weights / 2).tolist(), strict=True)
-    return extension * total(at(share) * weight for share, weight in shares)

@@ -128,6 +128,19 @@ class Tree:
         chosen = range(len(self.freedoms)) if freedoms is None else freedoms
         return [name for k in chosen for name in (*self.balls.get(k, [])[:1], self.freedoms[k].q)]
 
+    def guess(self) -> list[float]:
+        """Return the given or guessed start of each freedom."""
+        starts = (freedom.start for freedom in self.freedoms)
+        return [s.guess if s.q is None else self.description.number(s.q) for s in starts]
+
+    def placed(self, x: Any) -> dict[str, Value]:
+        """Return the coordinates for a number for each freedom. A ball's are a rotation vector."""
+        q: dict[str, Value] = {f.q: float(each) for f, each in zip(self.freedoms, x, strict=True)}
+        for k, names in self.balls.items():
+            turned = al.quaternion_of_vector(tuple(map(float, x[k : k + 3])))
+            q.update(zip(names, turned, strict=True))
+        return q
+
     def rates(self, q: Mapping[str, Value], v: Mapping[int, Value]) -> dict[str, Value]:
         """Return the rates of the coordinates that go with some speeds."""
         found = {self.freedoms[k].q: speed for k, speed in v.items()}

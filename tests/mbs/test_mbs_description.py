@@ -63,6 +63,8 @@ REFUSED = {
     "Cannot close the loop far at the start: a gap of about 3 ": lambda m: m.loop(
         "far", m["bob"].frame((1, 0, 0)), m.world.frame((4, 0, 0))
     ),
+    "wheel of tread lies flat": lambda m: m.rolling("tread", m["bob"], 0.3, "z"),
+    "Inputs count as zero": lambda m: hanging(m, mass=m.input("load"), centre=(1, 0, 0)),
     "loop tip has no closed form": skew_loop,
     "cannot give the spherical joint more_joint": table_of_ball,
     "do not fit the transmission gear": too_many_speeds,
@@ -239,6 +241,14 @@ def test_the_graph_has_sympys_values_and_their_slopes(expression, x, y):
         (lambda x: 5 * x + 2 * x**3, lambda x: 5 * x + 2 * x**3),
         (lambda x: sympy.sinh(x), np.sinh),
         (
+            lambda x: 9 * sympy.Min(x + 1, 0) ** 3 + sympy.Max(-1, sympy.Min(2 * x, 1)) * abs(x),
+            lambda x: 9 * min(x + 1, 0) ** 3 + np.clip(2 * x, -1, 1) * abs(x),
+        ),
+        (
+            lambda x: sympy.Piecewise((sympy.asinh(x), x < 0.5), (sympy.cot(x), True)),
+            lambda x: np.arcsinh(x) if x < 0.5 else 1 / np.tan(x),
+        ),
+        (
             ([-1, 0, 0.5, 1], [-3, 1, 2, 8]),
             lambda x: np.interp(x, [-9, 0, 0.5, 9], [-35, 1, 2, 104]),
         ),
@@ -254,7 +264,10 @@ def test_a_spring_has_the_force_and_the_energy_of_its_law(law, force):
     for x in (-2, -0.3, 0.2, 0.7, 2.5):
         found = functions.read([3 + x, 0.6])
         assert found["der slide.v"] == pytest.approx(-(force(x) + force(0.6)) / 2)
-        assert found["stored"] == pytest.approx(quad(force, 0, x, points=[0.5] * (x > 0.5))[0])
+        kinks = [kink for kink in (-1, -0.5, 0.5) if 0 < kink / x < 1]
+        assert found["stored"] == pytest.approx(quad(force, 0, x, points=kinks)[0])
+    with pytest.raises(ValueError, match="a value for each of the INPUTS"):
+        functions.derivatives(0, [3, 0], {"not": "a place for parameters"})
 
 
 def test_symengines_expressions_serve_as_well():

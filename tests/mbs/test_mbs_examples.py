@@ -59,7 +59,7 @@ def test_a_modelica_model_adds_a_drive_and_a_controller_to_it():
     assert (result["x"][-1], result["phi"][-1]) == pytest.approx((1, 0), abs=1e-4)
 
 
-@pytest.mark.parametrize("options", [{}, {"solver": "rk4", "step": 2e-6}, {"solver": "cvode"}])
+@pytest.mark.parametrize("options", [{}, {"solver": "rk4"}, {"solver": "cvode"}])
 def test_andrews_mechanism_gives_the_published_angles(options):
     result = built("andrews.py").simulate(**options)
     published = {

@@ -333,3 +333,35 @@ def test_two_cylinders_steer_about_any_axis(axis):
         [1, -0.4, 0.4]
     )
     assert found["der waist.v"] == pytest.approx(0.4 * 1500 / 100)
+
+
+@pytest.mark.parametrize("kind", ["fixed", "prismatic"])
+def test_a_loop_that_allows_no_turn_never_closes_half_a_turn_away(kind):
+    m = mbs.Mechanism("Welded")
+    bar(m, "first", m.world, 1, q=m.parameter("angle", 2))
+    bar(m, "second", m.world, 1)
+    m.loop("weld", m["first"], m["second"], kind, "x" if kind == "prismatic" else None)
+    functions = Functions(m)
+    assert functions.start() == pytest.approx([2, 2, 0, 0])
+    assert functions.start({"angle": -0.5}) == pytest.approx([-0.5, -0.5, 0, 0])
+
+
+@pytest.mark.parametrize("foot", [(-1, 0, 0), (3, 0.1, 0), (1, 2, 0), (1, 0, -2)])
+def test_a_cylinder_without_an_axis_may_point_anywhere(foot):
+    m = mbs.Mechanism("Pointing")
+    _, tip = bar(m, "boom", m.world, 1)
+    m.cylinder("ram", m.world.frame(foot), tip)
+    found, way = Functions(m).read(u=[3]), np.subtract((1, 0, 0), foot)
+    assert (found["boom_pin.q"], found["ram.s"]) == pytest.approx((0, np.linalg.norm(way)))
+    assert found["der boom_pin.v"] == pytest.approx(3 * (G / 2 - 3 * way[2] / found["ram.s"]))
+
+
+def test_a_loop_without_a_guess_leaves_the_others_at_theirs():
+    m = mbs.Mechanism("Two")
+    m.joint("table", m.world, m.body("plate", 1), "Tx Ty", guess=(0.6, 0.8))
+    m.rod("tether", m.world, m["plate"], 1)
+    _, elbow = bar(m, "upper", m.world, 1)
+    m.loop("folded", bar(m, "lower", elbow, 1)[1], m.world.frame((1, 0, 0)))
+    start = Assembler(m._data).pose({}).coordinates
+    assert (start["table.q[1]"], start["table.q[2]"]) == pytest.approx((0.6, 0.8))
+    assert abs(start["lower_pin.q"]) == pytest.approx(2 * np.pi / 3)

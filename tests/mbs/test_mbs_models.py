@@ -150,10 +150,11 @@ def test_a_script_is_a_model_that_is_built_again_only_when_its_sources_change(cl
         ("x = 1", "bad.py has no `mechanism`"),
         ("x = (", "bad.py:1: '(' was never closed"),
         ("\nimport nowhere", "bad.py:2: ModuleNotFoundError: No module named 'nowhere'"),
+        (LINKAGE + "max(slide.q[0], 0)", "Min or Max in the place of if, min or max"),
         (LINKAGE + "m.body('b', -1)", "bad.py:14: The mass of the body b is negative"),
         (LINKAGE.replace("0.6", "1.6"), "Cannot close the loop string with the q of slide.q[1]"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_fault_in_a_script_is_told_with_its_place(cli, text, message):
     (cli.folder / "bad.py").write_text(text)
@@ -212,7 +213,7 @@ def test_octave_runs_the_matlab_functions(linkage, cli):
     script = """
         m = swing(); p.length = 1.2; x = m.project(0, m.start(p) + [0.1; 0; 1; 0], p);
         r.x = x; r.dx = m.derivatives(0, x, 1, p); r.y = m.outputs(0, x, 1, p);
-        r.M = m.mass_matrix(0, x); r.names = m.state_names;
+        r.M = m.mass_matrix(0, x, [], []); r.names = m.state_names;
         a = andrews(); o = odeset("RelTol", 1e-8, "AbsTol", 1e-8);
         [t, z] = ode45(a.derivatives, [0 0.03], a.start(), o); r.beta = z(end, 1);
         disp(jsonencode(r))
