@@ -113,6 +113,7 @@ def drawing(plan: Plan, name: str, read: Reader) -> dict[str, Any]:
         across = np.sort(
             np.concatenate([np.linspace(low - margin, high + margin, _SAMPLES), *corners])
         )
+        own = own if has_points else own[:0]
         values = points.at(way, np.full(1, key) if end else across, across)
         (at,) = shown(0, np.full(1, key * now["stretch"] + now["shift"]))
         curves.append(

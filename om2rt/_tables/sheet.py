@@ -129,15 +129,17 @@ def _headings(block: _Block, width: int) -> tuple[list[str], list[str]]:
         for unit in (unit for unit in map(_bare, below) if unit and not _unit(unit)):
             raise block.error(line, f"there is {units.unknown(unit)}")
     line, headings = above[-1] if above else (0, [""] * width)
-    names, found = [], []
-    for heading, lower in zip(headings, below, strict=True):
-        name, unit = split_unit(heading)
-        is_meant = heading.endswith("]") or units.is_garbled(unit)
-        if is_meant and _bare(unit) and not _unit(unit):
-            raise block.error(line, f"there is {units.unknown(unit)}")
-        names.append(name if _unit(unit) or unit == "-" else heading)
-        found.append(_unit(unit) or _unit(lower))
-    return names, found
+    names, found = zip(*(_named(block, line, heading) for heading in headings), strict=True)
+    return [*names], [unit or _unit(lower) for unit, lower in zip(found, below, strict=True)]
+
+
+def _named(block: _Block, line: int, heading: str) -> tuple[str, str]:
+    """Return the name and the unit in a heading."""
+    name, unit = split_unit(heading)
+    is_meant = heading.endswith("]") or units.is_garbled(unit)
+    if is_meant and _bare(unit) and not _unit(unit):
+        raise block.error(line, f"there is {units.unknown(unit)}")
+    return name if _unit(unit) or unit == "-" else heading, _unit(unit)
 
 
 def read_points(
@@ -182,4 +184,12 @@ def _grid(block: _Block, top: list[Row], width: int) -> tuple[Floats, list[str]]
     cells = block.numbers([(line, ["0", *heads[1:]]), *rows], [*range(width)], 1, [""] * width)
     if (np.isnan(cells[0]) & ~np.isnan(cells).all(axis=0)).any():
         raise block.error(line, "a column of values has no input at its top. Give it one.")
-    return from_grid(cells), [""] * 3
+    sides = [side.strip() for side in re.split(r"\\|(?<=[\])])\s*/", heads[0])]
+    found = [_named(block, line, side)[1] for side in sides]
+    if len(found) != 2 and any(found):
+        raise block.error(
+            line,
+            "the corner must name both inputs to give a unit, as in `speed [rpm] \\ pedal [%]`. "
+            "That of the values is the table's attribute unit.",
+        )
+    return from_grid(cells), [*found, ""] if any(found) else [""] * 3

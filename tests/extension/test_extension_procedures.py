@@ -256,8 +256,8 @@ print(sim["procedure.phase"])
 
 def test_the_example_passes_and_its_steps_allocate_nothing(cli):
     path = EXAMPLES / "procedure" / "cruise.xml"
-    assert "Requirements: 4 of 4 passed." in cli("run", path, "--headless", "--fast").out
     result = om2rt.load(path).simulate()
+    assert [verdict.state for verdict in result.requirements] == ["passed"] * 4
     # The controller holds what the sensor says. The brakes and the drag then stop the van.
     speed = result["v"][result["procedure.phase"] == 3][-1]
     distance = 1800 / 1.2 * math.log(1 + 0.6 * speed**2 / (0.5 * 1800 * 9.81))

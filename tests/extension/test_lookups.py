@@ -191,6 +191,8 @@ def test_a_module_by_itself(bench):
     (curve,) = curves.drawing(rig.plan, "engine", rig.read)["curves"]
     assert np.ravel(curve["points"]) == pytest.approx([1000, 3000, 201, 601])
     assert set(curve["line"][1]) == {201, 601}
+    rig.write({"engine.method": "coefficient"})
+    assert curves.drawing(rig.plan, "engine", rig.read)["curves"][0]["points"] == [[], []]
 
 
 CURVE, ROWS = [[0, 1.5], [2, -3]], [[1, 0, 5], [1, 2.5, 6], [3, 0, 7]]
@@ -213,6 +215,7 @@ CURVE, ROWS = [[0, 1.5], [2, -3]], [[1, 0, 5], [1, 2.5, 6], [3, 0, 7]]
         ("0,15\n2,-30", {"unit": "dm"}, CURVE),
         ("u1,u2,y\n3,0,7\n1,0,5\n1,2.5,6", {}, ROWS),
         ("Engine map\nspeed \\ pedal;0;2,5\n1;5;6\n3;7;", {}, ROWS),
+        ("s [km] \\ pedal [%];0;250\n0.001;5;6\n0.003;7;", {}, ROWS),
         (",0,2.5\n1,5,6\n3,7", {}, ROWS),
         ("0,0,2.5\n1,5,6\n3,7,", {"layout": "grid"}, ROWS),
     ],
@@ -238,6 +241,7 @@ def test_files_as_people_save_them(maps, bench, text, more, points):
         ("x,y [furlongz]\n0,1\n1,2", "", "no unit furlongz"),
         ("x,y [K N]\n0,1\n1,2", "", "no unit K N. Join"),
         ("x,y (K N)\n0,1\n1,2", "", "no unit K N"),
+        ("y [kN],0,1,2\n1,2,3,4\n2,3,4,5", "", "must name both inputs"),
         ("x,y (KW)\n0,1\n1,2", "", "no unit KW"),
         ("x,y\nkm/h,k N\n0,1\n1,2", "", "line 2: there is no unit k N"),
         ("x,a,b,c\n0,1,2,3\n1,2,3,4", "", 'column="NAME"'),
