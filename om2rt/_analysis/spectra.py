@@ -104,7 +104,7 @@ def spectra(
     grid = _even_times(
         max((times for times, _ in signals.values()), key=len), seconds(skip, "skip")
     )
-    rate = (len(grid) - 1) / (grid[-1] - grid[0])
+    rate = (len(grid) - 1) / float(grid[-1] - grid[0])
     length = len(grid) - 1  # so that whole periods of a whole run fall on lines
     if resolution is not None:
         if not isinstance(resolution, numbers.Real) or not 0 < resolution < math.inf:

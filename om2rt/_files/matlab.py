@@ -7,7 +7,9 @@ and last time, and `data_2` has a column for each time.
 
 from __future__ import annotations
 
+import re
 import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -123,12 +125,29 @@ def read_mat(path: Path) -> tuple[Floats, dict[str, Floats]]:
         signals = {}
         for row, (block, column, *_) in zip(letters, info.astype(int), strict=True):
             if block in blocks:
-                name = "".join(row).encode("latin-1").decode(errors="replace").rstrip(" \0")
                 values = blocks[block][:, abs(column) - 1].astype(np.float64, copy=False)
-                signals[name] = -values if column < 0 else values
+                signals[_text_of(row)] = -values if column < 0 else values
         time = data[1][:, 0].astype(np.float64)
         if len(time) and np.isfinite(time).all():
             return time, signals
     except Exception:  # SciPy's reader lets many kinds through
         pass
     raise Error(f"{path} is not the whole result of a Modelica tool. Simulate again.")
+
+
+def read_mat_units(path: Path) -> dict[str, str]:
+    """Return the units that end the descriptions in a result which `read_mat` has taken."""
+    from scipy.io import loadmat
+
+    keys = ("name", "description")
+    matrices = loadmat(path, chars_as_strings=False, variable_names=("Aclass", *keys))
+    if "description" not in matrices or matrices["description"].dtype.kind != "U":
+        return {}
+    is_transposed = "".join(matrices["Aclass"][3]).startswith("binTrans")
+    names, captions = (map(_text_of, matrices[k].T if is_transposed else matrices[k]) for k in keys)
+    found = (re.search(r"\[([^][|:]+)[^][]*\]$", caption) for caption in captions)
+    return {name: unit[1] for name, unit in zip(names, found, strict=False) if unit}
+
+
+def _text_of(letters: Iterable[str]) -> str:
+    return "".join(letters).encode("latin-1").decode(errors="replace").rstrip(" \0")

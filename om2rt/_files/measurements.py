@@ -12,9 +12,10 @@ import numpy as np
 
 from om2rt._description import Variable
 from om2rt._errors import Error
+from om2rt._files import units
 from om2rt._files.atomic import StrPath
 from om2rt._files.inputs import Headings, column_values
-from om2rt._files.matlab import read_mat
+from om2rt._files.matlab import read_mat, read_mat_units
 from om2rt._files.sheets import REMARKS, is_subscript, read_sheet, split_unit
 from om2rt._files.signals import Floats
 
@@ -43,10 +44,12 @@ def read_measurement(source: Any, variables: Mapping[str, Variable] | None) -> M
 
             source = read_recording(source)
         elif suffix == ".mat":
-            source = _read_mat(Path(source))
+            return _read_columns(_read_mat(Path(source)), read_mat_units(Path(source)), variables)
         else:
             return _read_csv(source, variables)
-    return _read_columns(source, variables)
+    if own := getattr(source, "variables", None):
+        return _read_columns(source, {name: v.unit for name, v in own.items()}, variables)
+    return _read_columns(source, getattr(source, "attrs", {}).get("units", {}), variables)
 
 
 def _read_csv(path: StrPath, variables: Mapping[str, Variable] | None) -> Measurement:
@@ -94,33 +97,53 @@ def _read_mat(path: Path) -> dict[str, Floats]:
     return {name: values for name, values in signals.items() if len(values) > 1} | {"time": time}
 
 
-def _read_columns(source: Any, variables: Mapping[str, Variable] | None) -> Measurement:
-    if hasattr(source, "reset_index") and str(source.index.name).casefold() == "time":
+def _read_columns(
+    source: Any, declared: Mapping[str, str], variables: Mapping[str, Variable] | None
+) -> Measurement:
+    """Read columns whose units are in their names, as in "x [mm]", or are `declared`."""
+    if hasattr(source, "reset_index") and _is_time(str(source.index.name)):
         source = source.reset_index()
     try:
         names = [name for name in source if isinstance(name, str)]
-        key = "time" if "time" in source else next(n for n in names if n.casefold() == "time")
+        key = "time" if "time" in source else next(filter(_is_time, names))
         times = np.asarray_chkfinite(source[key], dtype=np.float64)
     except (TypeError, ValueError, StopIteration):
         raise Error(f"The data need a column of numbers named time: {source!r:.60}") from None
     if times.ndim != 1 or not times.size or (np.diff(times) < 0).any():
         raise Error("The data's times must be a list of numbers that never go back. Sort the rows.")
+    times = _converted(key, times, split_unit(key)[1], "s")
 
-    found, own = Measurement(), getattr(source, "variables", {})
-    for name in names:
-        variable = (own if variables is None else variables).get(name)
-        if name == key or (
+    found = Measurement()
+    headings = Headings(getattr(source, "variables", {}) if variables is None else variables, [])
+    for heading in names:
+        variable, unit = headings.find(heading) or (None, "")
+        if heading == key or (
             variable and (variable.kind == "parameter" or variable.type == "String")
         ):
             continue
         if variable is None and variables is not None:
-            found.unknown.append(name)
+            found.unknown.append(heading)
             continue
         try:
-            values = np.asarray(source[name], dtype=np.float64).reshape(times.shape)
+            values = np.asarray(source[heading], dtype=np.float64).reshape(times.shape)
         except (TypeError, ValueError):
-            raise Error(f"The data of {name} must be a number for each of the times.") from None
+            raise Error(f"The data of {heading} must be a number for each of the times.") from None
+        name, own = variable.name if variable else heading, declared.get(heading, "")
+        wanted = variable.unit if variable else own
+        if not unit and own != wanted and own and wanted and units.conversion(own, wanted):
+            unit = own
         if (kept := np.isfinite(values)).any():
-            found.signals[name] = times[kept], values[kept]
-            found.units[name] = variable.unit if variable else ""
+            found.signals[name] = times[kept], _converted(name, values[kept], unit, wanted)
+            found.units[name] = wanted
     return found
+
+
+def _is_time(heading: str) -> bool:
+    return split_unit(heading)[0].casefold() == "time"
+
+
+def _converted(name: str, values: Floats, unit: str, wanted: str) -> Floats:
+    converted = units.convert(values, unit, wanted) if unit and wanted else values
+    if converted is None:
+        raise Error(f"The data of {name} are in {unit}, which cannot be converted to {wanted}.")
+    return converted

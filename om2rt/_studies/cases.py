@@ -57,7 +57,7 @@ def read(module: Module, given: Any, defaults: Mapping[str, Any]) -> Cases:
         raise Error("cases must be a CSV file, a list of mappings, or columns of one length.")
     variables = [ranges.varied_variable(module, name) for name in columns]
     table = [
-        [_default(v, defaults) if x is None or x != x else ranges.number(v, x) for x in column]
+        [_default(v, defaults) if _is_gap(x) else ranges.number(v, x) for x in column]
         for v, column in zip(variables, columns.values(), strict=True)
     ]
     return Cases([variable.name for variable in variables], np.array(table).T.copy(), labels)
@@ -65,6 +65,11 @@ def read(module: Module, given: Any, defaults: Mapping[str, Any]) -> Cases:
 
 def _is_label(module: Module, heading: str) -> bool:
     return bool(_LABELS.fullmatch(heading)) and heading not in module.names
+
+
+def _is_gap(value: object) -> bool:
+    """Tell None, NaN and the NA of pandas, which has no truth value."""
+    return value is None or str(value) in ("nan", "<NA>")
 
 
 def _default(variable: Variable, defaults: Mapping[str, Any]) -> float:

@@ -80,9 +80,20 @@ def as_csv(labels: Sequence[str], values: Floats, batch: Batch) -> bytes:
     return b"".join(lines)
 
 
-def read_columns(path: Path, layout: Layout) -> Columns:
-    """Read a file of rows back."""
+def stamp(path: Path) -> tuple[int, ...]:
+    """Return what changes when a file is written again."""
     try:
+        facts = path.stat()
+    except OSError:
+        return ()
+    return facts.st_ino, facts.st_size, facts.st_mtime_ns
+
+
+def read_columns(path: Path, layout: Layout, written: tuple[int, ...]) -> Columns:
+    """Read a file of rows back, unless it has lost the stamp that it was `written` with."""
+    try:
+        if stamp(path) != written:
+            raise ValueError
         if path.suffix.lower() == ".parquet":
             cells = [c.to_pylist() for c in optional("pyarrow.parquet").read_table(path).columns]
         else:

@@ -101,10 +101,10 @@ class Store:
                 with journal.rows.open("rb") as source:
                     shutil.copyfileobj(source, files.enter_context(replacing(self._file)))
             elif journal:
-                kept.append(rows.read_columns(journal.rows, layout))
+                kept.append(rows.read_columns(journal.rows, layout, rows.stamp(journal.rows)))
         self._is_done = True
         if self._file:
-            return functools.partial(rows.read_columns, self._file, layout)
+            return functools.partial(rows.read_columns, self._file, layout, rows.stamp(self._file))
         return lambda: {name: np.concatenate([c[name] for c in kept]) for name in layout.names}
 
     def close(self) -> None:

@@ -182,7 +182,7 @@ class Plan:
     ) -> None:
         module, varied = self._module, self._task.varied
         formulas = {
-            str(name): read_formula(text, f"The metric {name}", module.names)
+            " ".join(str(name).split()): read_formula(text, f"The metric {name}", module.names)
             for name, text in values.check_mapping(metrics, "metrics").items()
         }
         if record is None:

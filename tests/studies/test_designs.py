@@ -129,7 +129,12 @@ def test_totals_and_remarks_are_no_cases(spring, tmp_path, text, expected):
 
 def test_cases_from_python(spring):
     rows = [{"n": 3}, {"n": 4, "on": False}]
-    for cases in (rows, pandas.DataFrame(rows), {"n": [3, 4], "on": [True, False]}):
+    for cases in (
+        rows,
+        (frame := pandas.DataFrame(rows)),
+        frame.convert_dtypes(),
+        {"n": [3, 4], "on": [True, False]},
+    ):
         assert drawn(spring, cases=cases)["choice"].tolist() == [113, 104]
 
 

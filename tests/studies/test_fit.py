@@ -97,8 +97,10 @@ def test_several_results_with_inputs_as_data(spring, tmp_path):
     tables = [([0, 1, 1, 4], [0, 0, 2, 2]), ([0, 4], [1, -1])]
     step, ramp = (spring.simulate(stop=4, parameters=true, inputs={"u": u}) for u in tables)
     step.save(tmp_path / "step.csv")
-    ramp.save(tmp_path / "ramp.mat")
-    for data in ([tmp_path / "step.csv", tmp_path / "ramp.mat"], step, ramp.to_pandas()):
+    ramp.in_units("mm").save(tmp_path / "ramp.mat")
+    columns = {"Time [ms]": 1e3 * ramp.time, "x (cm)": 100 * ramp["x"], "u": ramp["u"]}
+    tables = [step.in_units("ft"), ramp.in_units("mm").to_pandas(), columns]
+    for data in ([tmp_path / "step.csv", tmp_path / "ramp.mat"], tables):
         found = om2rt.fit(spring, {**BOUNDS, "m": (0.5, 2)}, data=data, starts=1)
         assert found.parameters == pytest.approx(true, rel=1e-5)
 

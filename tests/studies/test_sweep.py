@@ -183,10 +183,13 @@ def test_only_the_same_sweep_goes_on(spring, tmp_path):
         sweep(progress=give_up)
     others = [{"vary": (1, 3, 50)}, {"stop": 1}, {"parameters": {"c": 1}}, {"inputs": {"u": 1}}]
     assert [sweep(**keywords).resumed for keywords in others] == [0, 0, 0, 0]
-    assert sweep().resumed == 1
+    earlier = sweep()
+    assert earlier.resumed == 1
     with pytest.raises(KeyboardInterrupt):
         sweep(progress=give_up)
     assert sweep(restart=True).resumed == 0
+    with pytest.raises(om2rt.Error, match="no longer has the rows"):
+        earlier["k"]
 
 
 def test_memory_does_not_grow_with_the_runs(spring, tmp_path):
