@@ -1,4 +1,4 @@
-"""Writing a config of models and FMUs as an SSP package."""
+"""Writing a config of models, FMUs, sources and tables as an SSP package."""
 
 from __future__ import annotations
 
@@ -12,16 +12,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from om2rt._build.inputs import digest
+from om2rt._build.syntax import RESERVED
 from om2rt._config.reading import Node, Problems
-from om2rt._description import Scalar
+from om2rt._description import Scalar, Type
 from om2rt._errors import Error
 from om2rt._export.fmu import write_fmu
 from om2rt._export.subject import Subject
 from om2rt._files.archives import write_zip
 from om2rt._files.atomic import check_output
 from om2rt._rig.plan import Module, Plan, Signal, Wire
+from om2rt._simulation.model import Model, open_model
 from om2rt._simulation.module import Module as BuiltModule
-from om2rt._ssp import documents
+from om2rt._ssp import documents, stimuli
 from om2rt._ssp.translation import IMPLEMENTATIONS
 from om2rt._ssp.writing import Link, Member, Port, Writer
 
@@ -56,7 +59,7 @@ def write_ssp(plan: Plan, path: Path, version: int, note: Callable[[str], None])
             _check_module(module)
     for wire in plan.wires.values():
         with problems.at(wire.node.place):
-            _check_wire(wire)
+            _check_wire(wire, _type_of(wire.source, plan))
     _refuse(problems)
 
     with tempfile.TemporaryDirectory(prefix="om2rt-") as scratch:
@@ -65,7 +68,7 @@ def write_ssp(plan: Plan, path: Path, version: int, note: Callable[[str], None])
         text = exporter.describe()
         _refuse(problems)
         write_zip(path, {documents.MAIN_FILE: text, **files})
-    for line in _omissions(plan, exporter.names):
+    for line in _omissions(plan, exporter.names, exporter.columns):
         note(f"warning: {line}")
 
 
@@ -75,6 +78,9 @@ def _refuse(problems: Problems) -> None:
 
 
 def _check_module(module: Module) -> None:
+    if stimuli.is_stimulus(module):
+        stimuli.check(module)
+        return
     if not module.model:
         raise Error(
             f"{module.name} is a <{module.node.tag}>, and the components of SSP are FMUs. Remove "
@@ -89,16 +95,23 @@ def _check_module(module: Module) -> None:
         raise Error(f"{module.name} is the module of an FMU. Name the .fmu file as its source.")
 
 
-def _check_wire(wire: Wire) -> None:
+def _type_of(signal: Signal, plan: Plan) -> Type:
+    """A table's column takes the type of the first input that it drives, if that is discrete."""
+    driven = (w.target.variable.type for w in plan.wires.values() if w.source.name == signal.name)
+    wanted = next(driven, "Real") if signal.module.code == "table" else "Real"
+    return wanted if wanted in ("Integer", "Boolean") else signal.variable.type
+
+
+def _check_wire(wire: Wire, type_: Type) -> None:
     source, target = wire.source, wire.target
     if not source.variable.output:
         raise Error(
             f"{source.name} is no output, and in SSP a connection begins at one. Declare it as an "
             "output of its model."
         )
-    if source.variable.type != target.variable.type:
+    if type_ != target.variable.type:
         raise Error(
-            f"{source.name} has the type {source.variable.type} and {target.name} has "
+            f"{source.name} has the type {type_} and {target.name} has "
             f"{target.variable.type}, and in SSP they must agree. Convert it in a model."
         )
 
@@ -120,27 +133,46 @@ class _Exporter:
         by_need = sorted(plan.modules.values(), key=lambda module: "." in module.name)
         self.names = {module: _unused(module.name, self._taken) for module in by_need}
         self._fmus: dict[Module, _Packed] = {}
+        self.columns: dict[str, str] = {}  # what the outputs of sources and tables are called
 
     def pack(self, version: int, scratch: Path) -> dict[str, Any]:
         """Export the models. Modules that have all settings in common share an FMU."""
         packed: dict[object, _Packed] = {}
         stems: set[str] = set()
         for module in self._plan.modules.values():
-            model, settings = module.model, module.settings
-            assert model and settings
+            model, settings = module.model or self._model_for(module, scratch), module.settings
+            solving = (
+                (settings.solver.name, settings.step) if settings else ("euler", self._step(module))
+            )
             is_fmu = bool(model._description.fmu)
-            key = module.sources[0] if is_fmu else (model.path, settings.solver, settings.step)
+            key = module.sources[0] if is_fmu else (model.path, *solving)
             if key not in packed:
-                name = f"{_unused(module.type_name, stems)}.fmu"
+                name = f"{_unused(module.type_name if module.model else model.name, stems)}.fmu"
                 path = module.sources[0] if is_fmu else scratch / name
                 packed[key] = _Packed(path, f"resources/{name}")
                 if not is_fmu:
                     self._note(f"Exporting {model.name}")
-                    subject = Subject.of(model, settings.solver.name, settings.step)
+                    subject = Subject.of(model, *solving)
                     subject.warn = lambda text: self._note(f"warning: {text}")
                     write_fmu(subject, path, version)
             self._fmus[module] = packed[key]
         return {fmu.name: fmu.path for fmu in packed.values()}
+
+    def _step(self, module: Module) -> float:
+        return self._plan.step * module.period / module.substeps
+
+    def _model_for(self, module: Module, scratch: Path) -> Model:
+        """Build a source or a table. Equal texts share a file, and so a build and an FMU."""
+        taken, outputs = set(stimuli.OWN_NAMES), {}
+        for signal in (Signal(module, variable) for variable in module.outputs):
+            own = signal.variable.name
+            self.columns[signal.name] = _unused(own + "_" * bool(RESERVED.fullmatch(own)), taken)
+            outputs[own] = self.columns[signal.name], _type_of(signal, self._plan)
+        text = stimuli.model_of(module, outputs, self._step(module))
+        path = scratch / f"{digest(text)}.mo"
+        if not path.exists():
+            path.write_text(text, encoding="utf-8")
+        return open_model(path, progress=self._note)
 
     def describe(self) -> bytes:
         plan = self._plan
@@ -161,20 +193,20 @@ class _Exporter:
                 )
 
         stops = [m.model.experiment.stop for m in plan.modules.values() if m.model]
-        stop = plan.stop if plan.stop is not None else max(*stops, plan.start)
+        stop = plan.stop if plan.stop is not None else max([*stops, plan.start])
         writer = Writer(list(members.values()), links, list(self._ports(members)))
         return writer.text(
             _unused(plan.request.file.stem, set()), plan.title, plan.start, stop, plan.step
         )
 
     def _member(self, module: Module) -> Member:
-        assert module.model and module.settings
-        fmu, node, packed = module.model._description.fmu, module.node, self._fmus[module]
+        node, packed = module.node, self._fmus[module]
+        fmu = module.model._description.fmu if module.model else None
         notes = {}
         if module.period > 1 or (fmu and module.substeps > 1):
-            notes["step"] = repr(module.settings.step)
+            notes["step"] = repr(self._step(module))
         implementation = "CoSimulation"
-        if fmu:
+        if fmu and module.settings:
             notes |= {key: node.texts[key] for key in ("tolerance", "isolate") if key in node.texts}
             notes |= {"interface": fmu.interface, "solver": module.settings.solver.name}
             (implementation,) = (k for k, own in IMPLEMENTATIONS.items() if own == fmu.interface)
@@ -182,7 +214,7 @@ class _Exporter:
                 implementation = "any"
         member = Member(self.names[module], packed.name, packed.declared, implementation, notes)
         with self._problems.at(node.place):
-            member.values = self._values(module)
+            member.values = self._values(module) if module.model else stimuli.values_of(module)
         return member
 
     def _values(self, module: Module) -> dict[str, list[Scalar]]:
@@ -211,7 +243,7 @@ class _Exporter:
 
     def _declared_name(self, signal: Signal) -> str:
         """Return the FMU's name for a scalar, which in FMI 3 may be that of its array."""
-        name = signal.variable.name
+        name = self.columns.get(signal.name, signal.variable.name)
         for own in (name, re.sub(r"\[[0-9,]+\](\)*)$", r"\1", name)):
             if own in self._fmus[signal.module].variables:
                 return own
@@ -222,7 +254,8 @@ class _Exporter:
         first = wires[0]
         names = {(self._declared_name(w.source), self._declared_name(w.target)): w for w in wires}
         for (start, end), wire in names.items():
-            shapes = (wire.source.module.select(start).shape, wire.target.module.select(end).shape)
+            given = wire.source.module.select(start).shape if wire.source.module.model else ()
+            shapes = (given, wire.target.module.select(end).shape)
             if shapes[0] != shapes[1] or math.prod(shapes[0]) * len(names) != len(wires):
                 raise Error(
                     f"{wire.source.name} and {wire.target.name} are not both whole variables of "
@@ -240,9 +273,10 @@ class _Exporter:
             signals, shape = self._plan.select(name)
             signal, member = signals[0], members[signals[0].module]
             is_free = signal.is_input and not any(s.name in self._plan.wires for s in signals)
-            is_whole = not shape and signal.variable.name in self._fmus[signal.module].variables
+            own = self.columns.get(signal.name, signal.variable.name)
+            is_whole = not shape and own in self._fmus[signal.module].variables
             if is_whole and (is_free or signal.variable.output):
-                yield Port(_unused(name, self._taken), member, signal.variable.name)
+                yield Port(_unused(name, self._taken), member, own)
             else:
                 self._note(f"warning: The port {name} is left out: it is no free input or output.")
 
@@ -252,7 +286,7 @@ def _wire_notes(node: Node) -> dict[str, str]:
     return notes | ({"between": node["between"]} if node["between"] != "hold" else {})
 
 
-def _omissions(plan: Plan, names: dict[Module, str]) -> Iterator[str]:
+def _omissions(plan: Plan, names: dict[Module, str], columns: dict[str, str]) -> Iterator[str]:
     """Yield a line for each kind of thing that SSP has no word for."""
     modules, wires = plan.modules.values(), plan.wires.values()
     imported = {
@@ -274,6 +308,8 @@ def _omissions(plan: Plan, names: dict[Module, str]) -> Iterator[str]:
             yield f"{module.name} goes without its {', '.join(lost)}."
         if names[module] != module.name:
             yield f"{module.name} is named {names[module]} in the system."
+    if renamed := [f"{k} as {own}" for k, own in columns.items() if not k.endswith(f".{own}")]:
+        yield f"The system has {', '.join(renamed):.300}."
     tags = {
         "clock": plan.clock.texts,
         "thread": plan.threads,

@@ -132,14 +132,43 @@ def test_an_fmu_keeps_its_interface_and_its_structural_parameters(cli):
     assert run(cli, "s.ssp")["a.q[1]"][-1] == pytest.approx(0.997**100, rel=1e-12)
 
 
+def test_sources_and_tables_become_fmus_with_the_same_values(cli):
+    (cli.folder / "t.csv").write_text(
+        "time,oil level [mV],in,n\n0.1,0,0,-2\n0.3,500,1,\n0.3,-100,1,3\n0.45,200,0,3\n"
+    )
+    timing = {"begin": 0.1, "duration": 0.6, "amplitude": -2, "offset": 1}
+    wave = timing | {"frequency": 5, "phase": 0.3}
+    shapes = {"constant": {"value": 3}, "step": timing, "ramp": timing, "sine": wave}
+    shapes |= {"square": {"frequency": 10, "duty": 0.3}, "triangle": wave, "chirp": wave}
+    text = '<table name="t" source="t.csv" repeat="true"/><model name="p" source="probe.fmu"/>'
+    for shape, values in shapes.items():
+        inside = "".join(f'<set name="{name}" value="{value}"/>' for name, value in values.items())
+        text += f'<source name="{shape}" shape="{shape}">{inside}</source>'
+    for start, end in (("t.oil level", "u"), ("t.in", "on"), ("t.n", "count"), ("sine.y", "held")):
+        text += f'<connect from="{start}" to="p.{end}"/>'
+    (cli.folder / "rig.xml").write_text(f'<rig step="10ms" stop="1">{text}</rig>')
+    assert "t.oil level as oil_level, t.in as in_" in cli("export", "rig.xml", "-o", "s.ssp").err
+    assert len(zipfile.ZipFile(cli.folder / "s.ssp").namelist()) == 4
+    expected, found = run(cli, "rig.xml"), run(cli, "s.ssp")
+    assert set(expected["p.count"]) == {-2, 3} and expected["p.u"][20] == pytest.approx(0.25)
+    for name in (name for name in expected if not name.startswith("t.")):
+        assert found[name] == pytest.approx(expected[name], abs=1e-12), name
+
+
+def test_the_example_is_a_valid_description():
+    schema = Path(fmpy.__file__).parent / "ssp" / "schema" / "SystemStructureDescription.xsd"
+    example = Path(__file__).parents[2] / "examples" / "ssp" / "twins.ssd"
+    etree.XMLSchema(file=schema).assertValid(etree.parse(example))
+
+
 def test_what_ssp_cannot_hold_is_refused_and_an_earlier_file_stays(cli):
     (cli.folder / "s.ssp").write_text("earlier")
     (cli.folder / "rig.xml").write_text(
-        '<rig><model name="a" source="probe.fmu"/><source name="wave" shape="sine"/>\n'
+        '<rig><model name="a" source="probe.fmu"/><source name="wave" shape="noise"/>\n'
         '<connect from="a.v" to="a.u"/>\n<connect from="a.ticks" to="a.held"/></rig>'
     )
     said = cli("export", "rig.xml", "-o", "s.ssp", status=1).err
-    for part in (":1: wave is a <source>", ":2: a.v is no output", ":3: a.ticks has the type"):
+    for part in (":1: wave is noise", ":2: a.v is no output", ":3: a.ticks has the type"):
         assert part in said
     assert (cli.folder / "s.ssp").read_text() == "earlier"
     assert "made of a config" in cli("export", "Plant.mo", "-o", "s.ssp", status=2).err
