@@ -98,8 +98,8 @@ def _check_module(module: Module) -> None:
 def _type_of(signal: Signal, plan: Plan) -> Type:
     """A table's column takes the type of the first input that it drives, if that is discrete."""
     driven = (w.target.variable.type for w in plan.wires.values() if w.source.name == signal.name)
-    wanted = next(driven, "Real") if signal.module.code == "table" else "Real"
-    return wanted if wanted in ("Integer", "Boolean") else signal.variable.type
+    wanted: Type = next(driven, "Real") if signal.module.code == "table" else "Real"
+    return wanted if wanted in {"Integer", "Boolean"} else signal.variable.type
 
 
 def _check_wire(wire: Wire, type_: Type) -> None:

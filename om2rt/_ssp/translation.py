@@ -57,6 +57,12 @@ def _step(system: Element) -> float:
     return DEFAULT_STEP
 
 
+def _has_solver(component: Element) -> bool:
+    """Tell whether OMSimulator has noted a solver in the system around it: for model exchange."""
+    system = Element(next(component.xml.iterancestors("{*}System")), component.location)
+    return any(system.all("Annotations", "", f"{kind}StepSolver") for kind in ("Fixed", "Variable"))
+
+
 def elements_of(
     node: Node, problems: Problems, progress: Callable[[str], None] | None
 ) -> list[Node]:
@@ -131,7 +137,8 @@ class _Translator:
         if file.path.suffix.lower() != ".fmu":
             raise Error(f"The name of {file.shown} must end in .fmu. Rename it.")
         model = None
-        if "interface" not in options:  # A system's FMUs are mostly meant for co-simulation.
+        if "interface" not in options and not _has_solver(element):
+            # A system's FMUs are mostly meant for co-simulation.
             with contextlib.suppress(Error):
                 model = self._opened(file, options | {"interface": "cs"}, {})
         model = model or self._opened(file, options, {})

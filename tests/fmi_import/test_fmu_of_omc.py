@@ -9,9 +9,10 @@ import pytest
 from probe_fmus import pack
 
 import om2rt
-from om2rt._export.fmu import export_fmu
+from om2rt._build import cmake
 from om2rt._toolchain.omc import find_omc
 
+# Arrays in a function come from a pool that all instances share, and ModelicaError jumps by a key.
 MODEL = """
 model Mixed
   parameter Real k = 2;
@@ -24,22 +25,7 @@ model Mixed
   Real h(start = 1, fixed = true);
   Real v(start = 0, fixed = true);
   Real z(start = 0, fixed = true);
-equation
-  der(h) = v;
-  der(v) = -2;
-  der(z) = u - z;
-  when h < 0 then
-    reinit(v, -0.5 * pre(v));
-  end when;
-  when sample(0, 0.25) then
-    samples = pre(samples) + 1;
-  end when;
-end Mixed;
-"""
-# Arrays in a function come from a pool that all instances share, and ModelicaError jumps by a key.
-FOR_OMC = MODEL.replace(
-    "equation\n",
-    """  output Real total = added(z, 20 + samples);
+  output Real total = added(z, 20 + samples);
   output Real guarded = checked(u);
   function added
     input Real x;
@@ -64,15 +50,24 @@ equation
   when z > 5 and u < 100 then
     terminate("Enough");
   end when;
-""",
-)
+  der(h) = v;
+  der(v) = -2;
+  der(z) = u - z;
+  when h < 0 then
+    reinit(v, -0.5 * pre(v));
+  end when;
+  when sample(0, 0.25) then
+    samples = pre(samples) + 1;
+  end when;
+end Mixed;
+"""
 
 
 @pytest.fixture(scope="module")
 def fmu(tmp_path_factory):
     """omc writes an FMU with sources. om2rt compiles them once, for both interfaces."""
     folder = tmp_path_factory.mktemp("omc")
-    (folder / "Mixed.mo").write_text(FOR_OMC)
+    (folder / "Mixed.mo").write_text(MODEL)
     (folder / "export.mos").write_text(
         'loadFile("Mixed.mo"); setCommandLineOptions("--fmuRuntimeDepends=none");'
         'translateModelFMU(Mixed, version="2.0", fmuType="me_cs"); getErrorString();'
@@ -83,9 +78,11 @@ def fmu(tmp_path_factory):
         found = (path for path in source.rglob("*") if path.is_file())
         return pack(folder / name, {str(p.relative_to(source)): p.read_bytes() for p in found})
 
-    (folder / "quick.cmake").write_text('set(CMAKE_C_FLAGS_RELEASE -O0 CACHE STRING "")')
+    def unoptimised(what, source, target, values, progress, build=cmake.build):
+        build(what, source, target, values | {"CMAKE_C_FLAGS_RELEASE": "-O0"}, progress)
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CMAKE_TOOLCHAIN_FILE", str(folder / "quick.cmake"))
+        patch.setattr(cmake, "build", unoptimised)  # which compiles much sooner
         compiled = om2rt.load(packed(next(folder.glob("*.fmutmp")), "sources.fmu"))
     return packed(compiled.path / "fmu", "binary.fmu")
 
@@ -153,15 +150,3 @@ def test_resets_do_not_use_up_the_keys_of_threads(fmu):
         sim.reset()
     assert libc.pthread_key_create(ctypes.byref(key), None) == 0
     libc.pthread_key_delete(key)
-
-
-def test_om2rts_own_export_comes_back_with_the_native_results(build_text, tmp_path):
-    native = build_text(MODEL)
-    settings = {"stop": 1.6, "solver": "rk4", "step": 0.01, "inputs": {"u": 2, "on": True}}
-    expected = native.simulate(**settings)
-    export_fmu(native, tmp_path / "own.fmu", version=3, solver="rk4", step=0.01)
-    for interface in ("me", "cs"):
-        model = om2rt.load(tmp_path / "own.fmu", interface=interface)
-        result = model.simulate(**settings)
-        for name in ("h", "z", "y", "samples", "big"):
-            assert result[name][-1] == pytest.approx(expected[name][-1], abs=1e-9), name

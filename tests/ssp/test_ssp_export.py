@@ -12,6 +12,7 @@ from command_line import Command
 from lxml import etree
 from probe_fmus import description, files, pack, probe
 
+import om2rt
 from om2rt._toolchain.omc import find_omc
 
 PLANT = """
@@ -82,6 +83,11 @@ def test_om2rt_runs_the_package_as_it_runs_the_config(cli, version):
     for name, signal in expected.items():
         assert found[name] == pytest.approx(signal, rel=1e-9, abs=1e-12), name
     assert (found["root.result"] == found["probe.y"]).all() and found["root.drive"][0] == 250
+
+    plant = zipfile.ZipFile(cli.folder / "s.ssp").extract("resources/Plant.fmu", cli.folder)
+    result = om2rt.load(plant, interface="me").simulate(inputs={"u": 1000}, tolerance=1e-9)
+    assert result["y"][-1] == pytest.approx(1 - np.exp(-1))
+    assert result.time[result["high"].argmax()] == pytest.approx(np.log(2))
 
 
 def test_the_package_is_valid_and_omsimulator_runs_it(cli):

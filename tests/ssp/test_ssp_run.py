@@ -256,6 +256,16 @@ def test_a_loop_of_feed_through_is_delayed_with_a_warning(cli):
     assert values == pytest.approx([2 - 0.5**i for i in range(101)])
 
 
+def test_a_system_with_a_solver_of_omsimulator_runs_in_model_exchange(run):
+    solver = "<SimulationInformation><VariableStepSolver/></SimulationInformation>"
+    note = (
+        f'<Annotations><c:Annotation type="org.openmodelica">{solver}</c:Annotation></Annotations>'
+    )
+    rig = run(system("root", [system("in", [component("a")], more=note), component("b")]))
+    modules = rig.plan.modules
+    assert [modules[n].model._description.fmu.interface for n in ("in.a", "b")] == ["me", "cs"]
+
+
 def test_a_command_for_one_model_points_to_run(cli):
     package(cli.folder / "s.ssp", description(system("root")))
     assert "is an SSP system" in cli("simulate", "s.ssp", status=1).err
