@@ -229,6 +229,12 @@ def solver_options(arguments: argparse.Namespace, solvers: Collection[str]) -> d
     return given
 
 
+def add_tolerance(parser: Parser) -> None:
+    parser.add_argument(
+        "--tolerance", metavar="T", type=_tolerance, help="that of a variable-step solver"
+    )
+
+
 def add_experiment(parser: Parser, record_help: str) -> None:
     """Add the settings of a run."""
     parser.epilog = (
@@ -236,8 +242,8 @@ def add_experiment(parser: Parser, record_help: str) -> None:
         "annotation. In a pattern, * and ? are wildcards."
     )
     add_step(parser)
+    add_tolerance(parser)
     add = parser.add_argument
-    add("--tolerance", metavar="T", type=_tolerance, help="that of a variable-step solver")
     add("--start", metavar="T", type=time_type("--start", positive=False), help="the start time")
     add("--stop", metavar="T", type=time_type("--stop", positive=False), help="the stop time")
     add("--interval", metavar="H", type=time_type("--interval"), help="the time between rows")

@@ -17,6 +17,7 @@ from om2rt._cli.arguments import (
     add_fmu_options,
     add_libraries,
     add_set,
+    add_tolerance,
     count_type,
     fmu_options,
     solver_name,
@@ -56,6 +57,7 @@ def add_arguments(parser: Parser) -> None:
     add("--stop", metavar="T", type=time_type("--stop", positive=False), help="end at this time")
     add("--step", metavar="H", type=time_type("--step"), help="the rig's step")
     add("--solver", metavar="S", type=solver_name, help="the solver of all models")
+    add_tolerance(parser)
     add_set(parser)
     add("-o", dest="output", metavar="FILE", help="record to a .om2rec or a .csv file")
     add_record(parser)
@@ -147,6 +149,7 @@ def _plan(
         step=arguments.step,
         stop=arguments.stop,
         solver=arguments.solver,
+        tolerance=arguments.tolerance,
         settings=dict(arguments.settings),
         libraries=tuple(os.path.abspath(os.path.expanduser(p)) for p in arguments.libraries),
     )

@@ -252,6 +252,5 @@ def solver_settings(plan: Plan, module: Module, solver: str, *, strict: bool) ->
         for key in others - set(_solver_list.find(solver).options):
             del options[key]
     step = plan.step * module.period / module.substeps
-    return settings.resolve(
-        module.model._module, solver, plan.start, step, node["tolerance"], options
-    )
+    tolerance = plan.request.tolerance or node["tolerance"]
+    return settings.resolve(module.model._module, solver, plan.start, step, tolerance, options)

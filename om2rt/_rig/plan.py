@@ -32,6 +32,7 @@ class Request:
     step: float | None = None
     stop: float | None = None
     solver: str | None = None
+    tolerance: float | None = None
     settings: dict[str, str] = field(default_factory=dict)
     libraries: tuple[str, ...] = ()
     replays: bool = False  # then its recorders and addresses are of no account

@@ -84,6 +84,7 @@ def plan_of(reader: Reader, config: Path | None, progress: Callable[[str], None]
             step=rig["step"],
             stop=rig["stop"],
             solver=rig["solver"],
+            tolerance=rig.get("tolerance"),
             settings=dict(rig["settings"]),
             libraries=tuple(rig["libraries"]),
             replays=True,

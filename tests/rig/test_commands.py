@@ -10,7 +10,7 @@ import time
 import numpy as np
 import pytest
 
-from om2rt import Error
+from om2rt import Error, read_recording
 from om2rt._rig.timing import Histogram
 from om2rt._solver_list import SOLVERS
 
@@ -222,3 +222,14 @@ def test_a_change_of_speed_does_not_skip_the_wait(bench):
     for speed in (2, 0.5, 1, 3):
         rig.set_speed(speed)
     assert rig.status().time == 0
+
+
+def test_a_tolerance_on_the_command_line_beats_the_config_and_is_replayed(bench, cli):
+    config = bench.config(LAG.format('tolerance="0.01"'), 'step="50ms" stop="0.5"')
+    errors = []
+    for words in ([], ["--tolerance=1e-10"]):
+        cli("run", config, "--headless", "--fast", "--solver=dassl", "-o", "a.om2rec", *words)
+        run = read_recording(bench.folder / "a.om2rec")
+        errors.append(abs(run["a.y"] - (1 - np.exp(-run.time / 0.1))).max())
+    assert errors[1] < 1e-8 and errors[0] > 1e-4
+    cli("replay", "a.om2rec")
