@@ -1,6 +1,7 @@
 """Each benchmark runs on a tiny model. No test looks at how large a time is."""
 
 import json
+import math
 import subprocess
 import sys
 from pathlib import Path
@@ -132,3 +133,19 @@ def test_formula_cost(rows):
     found = rows("formula_cost", "--steps=20000")
     assert [row["kind"] for row in found] == ["formulas", "import"]
     assert found[0]["ratio"] == pytest.approx(found[0]["own_ns"] / found[0]["compiled_ns"])
+
+
+def test_simulators(rows, tmp_path):
+    (tmp_path / "Cart.mo").write_text(
+        "model Cart output Real yawRate(start = 1, fixed = true); output Real speed = 2;"
+        "equation der(yawRate) = -yawRate; end Cart;"
+    )
+    for name in ("scripted", "random"):
+        (tmp_path / f"{name}.xml").write_text(
+            '<rig step="0.5" stop="2"><model name="cart" source="Cart.mo" solver="euler"/></rig>'
+        )
+    scripted, random = rows("simulators", tmp_path)
+    assert scripted["shares"] == pytest.approx(
+        {"cart.yawRate": math.exp(-1) - 0.25, "cart.speed": 0}
+    )
+    assert random["seconds"] == 2 and random["costliest_us"] >= random["median_us"] > 0
