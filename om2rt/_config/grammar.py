@@ -228,7 +228,9 @@ TAGS: dict[str, Tag] = {
     "include": Tag(
         "Another config, as a sub-system.",
         {
-            "name": _needed("name", "What the names of its modules and ports begin with."),
+            "name": Attribute(
+                "name", "What the names of its modules and ports begin with, if any."
+            ),
             "file": _needed("path", "The config."),
         },
         _VALUES,

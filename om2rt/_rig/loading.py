@@ -68,6 +68,7 @@ class _Loader:
         self._progress = progress
         self._scopes: list[Scope] = []
         self._declared: dict[str, tuple[Node, Scope]] = {}
+        self._taken: dict[str, Node] = {}  # by the full names of modules, includes and ports
         self._given: list[Given] = []  # with full names; the later ones count
 
     def run(self) -> None:
@@ -124,15 +125,20 @@ class _Loader:
         """Collect the modules, ports and values of a file, and of those that it includes."""
         self._scopes.append(scope)
         around = (*around, scope.node.place.file)
-        taken: dict[str, Node] = {}
         scope.node.children = [own for node in scope.node.children for own in self._expanded(node)]
         for node in scope.node.children:
+            if node.tag == "include" and not node["name"] and node.is_whole:
+                self._include(node, "", scope, around)
             if node.tag not in (*MODULE_TAGS, "system", "include", "port") or not node["name"]:
                 continue
             name = scope.prefix + node["name"]
-            if (first := taken.setdefault(name, node)) is not node:
-                problem = f"Line {first.place.line} has the name {node['name']} too. Change one."
-                self.problems.add(node.place, problem)
+            if (first := self._taken.setdefault(name, node)) is not node:
+                where = f"Line {first.place.line}"
+                if first.place.file != node.place.file:
+                    where += f" of {first.place.file.name}"
+                self.problems.add(
+                    node.place, f"{where} has the name {node['name']} too. Change one."
+                )
             elif not node.is_whole:
                 self.plan.broken[name] = node
             elif node.tag == "port":
@@ -158,17 +164,19 @@ class _Loader:
         return elements_of(node, self.problems, self._progress) if node.is_whole else []
 
     def _include(self, node: Node, name: str, outer: Scope, around: tuple[Path, ...]) -> None:
-        root = None
+        """Without a name, what it brings in keeps its own names."""
+        root, prefix = None, f"{name}." if name else outer.prefix
         with self.problems.at(node.place):
             root = self._read(node.path("file"), around)
         if not root:
-            self.plan.broken[name] = node
+            if name:
+                self.plan.broken[name] = node
             return
-        self._gather(Scope(root, f"{name}.", root["step"] or outer.step), around)
-        inner = [own for own in (*self._declared, *self.plan.broken) if own.startswith(f"{name}.")]
-        if len(inner) == 1 and not root.all("include"):
-            self.plan.lone[f"{name}."] = inner[0]
-        self._take_values(node, f"{name}.")
+        self._gather(Scope(root, prefix, root["step"] or outer.step), around)
+        inner = [own for own in (*self._declared, *self.plan.broken) if own.startswith(prefix)]
+        if prefix and len(inner) == 1 and not root.all("include"):
+            self.plan.lone.setdefault(prefix, inner[0])
+        self._take_values(node, prefix)
 
     def _take_values(self, node: Node, prefix: str) -> None:
         self._given += [replace(g, name=prefix + g.name) for g in self._files.given(node)]

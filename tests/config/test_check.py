@@ -205,6 +205,19 @@ def test_a_damaged_config_gives_problems_and_no_exception():
     assert 60 < refused < 150
 
 
+def test_an_include_without_a_name_keeps_the_names_of_its_modules(bench):
+    bench.config(LAG + '<dashboard><slider signal="a.u"/></dashboard>', name="one.xml")
+    rig = bench.open(
+        '<include file="one.xml"><set name="a.k" value="2"/></include>'
+        '<source name="s" shape="constant"><set name="value" value="3"/></source>'
+        '<connect from="s.y" to="a.u"/>'
+    )
+    assert rig["a.gap"] == 6
+    assert rig.plan.panel["groups"][0]["widgets"][0]["kind"] == "readout"
+    ((_, problem),) = bench.problems('<include file="one.xml"/>' + LAG)
+    assert "Line 1 of one.xml has the name a too" in problem
+
+
 def test_a_config_of_one_module_keeps_its_short_names_when_it_is_included(bench):
     body = '<set name="k" value="2"/><dashboard><slider signal="u"/><plot signal="g*"/></dashboard>'
     assert not bench.problems(LAG + body, name="one.xml")
