@@ -10,6 +10,7 @@ SHAPE_TAGS = (
     "cylinder",
     "cone",
     "torus",
+    "tyre",
     "prism",
     "spring",
     "arrow",
@@ -107,8 +108,19 @@ SCENE_TAGS: dict[str, Tag] = {
         },
     ),
     "torus": Tag(
-        "A ring, such as a tyre.",
+        "A ring.",
         {**_DIAMETER, "thickness": needed("text", "The diameter of its tube."), **_AXIS, **_SHAPE},
+    ),
+    "tyre": Tag(
+        "A tyre with a tread. It is open in the middle, for a rim.",
+        {
+            **_DIAMETER,
+            "width": needed("text", "From one side wall to the other."),
+            "rim": Attribute("number", "The inner diameter, as a share of the outer.", "0.6"),
+            "lugs": count("How many stand on each half of its tread.", 0, 200, 24),
+            "axis": choice("The axis about which it is round.", "y", "x", "z"),
+            **_SHAPE,
+        },
     ),
     "prism": Tag(
         "An outline in x and z, with a width along y.",

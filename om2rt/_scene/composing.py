@@ -206,6 +206,12 @@ class _Composer:
             case "torus":
                 size = (*read("thickness"), *read("diameter") * 2)
                 return replace(shape, size=size, frame=scene.along(frame, node["axis"]))
+            case "tyre":
+                if not 0 < node["rim"] < 1:
+                    raise Error(f"rim must lie between 0 and 1, and {node['rim']:g} does not.")
+                shape = replace(shape, extra=float(node["lugs"]), points=(node["rim"],))
+                size = (*read("width"), *read("diameter") * 2)
+                return replace(shape, size=size, frame=scene.along(frame, node["axis"]))
             case "prism":
                 points = self.quantities.points(node["points"], (2,), 3)
                 return replace(shape, size=(1.0, *read("width"), 1.0), points=points)

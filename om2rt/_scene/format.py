@@ -53,6 +53,7 @@ KINDS = (
     "spring",  # `extra` is the number of turns, and the size along z is that of the wire
     "arrow",  # `extra` is the number of heads
     "torus",
+    "tyre",  # `extra` is the number of lugs, and `points` has its inner diameter over its outer one
     "prism",  # `points` are its outline in x and z, and it has a size along y alone
     "road",  # `points` are its middle line, smoothed unless its size along x is 0; `extra` lanes
     "mesh",  # its size is a scale

@@ -40,6 +40,7 @@ def shown(bench, body, ticks=0):
         ('<box size="2" matrix="0 -1 0  1 0 0  0 0 1"/>', [[0, -1, 0], [0, 1, 0]]),
         ('<box size="2" quaternion="1 0 1 0"/>', [[0, 0, 1], [0, 0, -1]]),
         ('<cylinder diameter="1" length="2"/>', [[0, 0, -1], [0, 0, 1]]),
+        ('<tyre diameter="1" width="0.5"/>', [[0, -0.25, 0], [0, 0.25, 0]]),
         ('<cone diameter="1" length="2" axis="y"/>', [[0, -1, 0], [0, 1, 0]]),
         (
             '<cylinder diameter="1" position="1 0 0" to="1 a.y 0" length="5"/>',

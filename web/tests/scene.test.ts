@@ -90,6 +90,21 @@ test.each([
   expect(volume).toBeGreaterThan(0.2 * size[0] * size[1] * size[2]);
 });
 
+test.each([0, 4, 20, 200])(
+  "a tyre with %i lugs fills its size and leaves the rim free",
+  (extra) => {
+    const solid = SOLIDS.tyre({ length: 0.6, width: 1.6, height: 1.6, extra, points: [0.45] });
+    const corners = solid.getAttribute("position");
+    const all = Array.from({ length: corners.count }, (_, i) =>
+      new Vector3().fromBufferAttribute(corners, i),
+    );
+    const radii = all.map((corner) => Math.hypot(corner.y, corner.z));
+    expect(Math.min(...radii)).toBeCloseTo(0.45 * 0.8);
+    expect(Math.max(...radii)).toBeCloseTo(0.8);
+    expect(Math.max(...all.map((corner) => Math.abs(corner.x)))).toBeCloseTo(0.3);
+  },
+);
+
 test("a DXF face with four corners is two triangles, in a colour of the palette", () => {
   const text = "0|LINE|10|9|0|3DFACE| 62|30|11|1|12|1|22|1|13|0|23|1|0|EOF".replaceAll("|", "\r\n");
   expect([...dxfTriangles(text)]).toEqual([

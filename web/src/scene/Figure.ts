@@ -22,7 +22,7 @@ import type { Shape } from "./types";
 
 // A shape that changes its size is stretched, and made anew beyond this factor.
 const STRETCH: Partial<Record<Shape["kind"], number>> = { spring: 1.15, arrow: 1.05 };
-const ROUND = ["cylinder", "cone", "pipe", "torus", "gearwheel", "spring", "arrow"];
+const ROUND = ["cylinder", "cone", "pipe", "torus", "tyre", "gearwheel", "spring", "arrow"];
 const [own, box, middle, half] = [new Matrix4(), new Box3(), new Vector3(), new Vector3()];
 
 function paint(opacity: number): MeshStandardMaterial {
@@ -40,6 +40,7 @@ export class Figure {
 
   constructor(readonly shape: Shape) {
     this.material = paint(shape.opacity);
+    if (shape.kind === "tyre") this.material.roughness = 0.9;
     this.object.matrixAutoUpdate = false;
     this.object.userData.figure = this;
     const [isSmooth, width] = shape.size.map(Number);

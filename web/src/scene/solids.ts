@@ -7,6 +7,7 @@ import {
   ExtrudeGeometry,
   LatheGeometry,
   MathUtils,
+  Matrix4,
   Shape as Outline,
   SphereGeometry,
   TorusGeometry,
@@ -74,6 +75,37 @@ function gearwheel({ length, width, extra }: Measures): BufferGeometry {
     return new Vector2(radius * Math.cos(angle), radius * Math.sin(angle));
   });
   return extruded(new Outline(corners), length).rotateY(Math.PI / 2);
+}
+
+/** The lugs slant, and those of the two halves take turns. The fewer they are, the deeper. */
+function tyre({ length, width, height, extra, points }: Measures): BufferGeometry {
+  const [half, outer] = [length / 2, width / 2];
+  const inner = outer * (points[0] ?? 0.6);
+  const pitch = (2 * Math.PI * outer) / Math.max(1, extra);
+  const depth = extra ? Math.min(0.25 * pitch, 0.16 * (outer - inner)) : 0;
+  const wall = outer - depth - inner;
+  const side = [
+    [0.8, 0],
+    [0.95, 0.2],
+    [1, 0.5],
+    [0.97, 0.8],
+    [0.88, 0.96],
+    [0.5, 1],
+  ].map(([x, share]) => [x * half, inner + share * wall]);
+  const profile = [...side.map(([x, radius]) => [-x, radius]), ...side.reverse()];
+  const outline = profile.map(([x, radius]) => new Vector2(radius, x));
+  const parts: BufferGeometry[] = [
+    new LatheGeometry(outline, SIDES).rotateZ(-Math.PI / 2),
+    turned([profile[profile.length - 1], profile[0]]),
+  ];
+  for (let i = 0; i < 2 * extra; i++) {
+    const [way, thick] = [i % 2 ? 1 : -1, Math.min(0.45 * pitch, 0.2 * outer)];
+    const lug = new BoxGeometry(0.98 * half, thick, 3 * depth);
+    lug.applyMatrix4(new Matrix4().makeShear((way * thick) / half, 0, 0, 0, 0, 0));
+    lug.translate(0.48 * way * half, 0, Math.sqrt(outer ** 2 - thick ** 2) - 1.5 * depth);
+    parts.push(lug.rotateX((i * Math.PI) / extra));
+  }
+  return mergeGeometries(parts).scale(1, 1, height / width);
 }
 
 function beam({ length, width, height }: Measures): BufferGeometry {
@@ -144,6 +176,7 @@ export const SOLIDS: Record<Solid, (measures: Measures) => BufferGeometry> = {
   pipe: (measures) => tube(measures, MathUtils.clamp(measures.extra, 0, 0.99), 1),
   torus: ({ length, width }) =>
     new TorusGeometry(Math.abs(width - length) / 2, length / 2, 14, 44).rotateY(Math.PI / 2),
+  tyre,
   beam,
   gearwheel,
   spring,

@@ -26,6 +26,7 @@ export type Solid =
   | "spring"
   | "arrow"
   | "torus"
+  | "tyre"
   | "prism";
 
 export interface Shape {
