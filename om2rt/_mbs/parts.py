@@ -216,6 +216,16 @@ class Spring:
     elastic: Scalar = 0.0
     viscous: Scalar = 0.0
 
+    @property
+    def x(self) -> Any:
+        """The symbol of its extension."""
+        return symbol(f"{self.name}.x")
+
+    @property
+    def v(self) -> Any:
+        """The symbol of its rate of extension."""
+        return symbol(f"{self.name}.v")
+
 
 @dataclass(frozen=True)
 class Flange:

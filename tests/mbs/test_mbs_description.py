@@ -270,6 +270,15 @@ def test_a_spring_has_the_force_and_the_energy_of_its_law(law, force):
         functions.derivatives(0, [3, 0], {"not": "a place for parameters"})
 
 
+def test_a_load_uses_the_extension_and_the_rate_of_a_spring():
+    m = mbs.Mechanism("Spring", gravity=(0, 0, 0))
+    body = m.body("body", 2)
+    m.prismatic("slide", m.world, body)
+    coil = m.spring("coil", m.world, body, length=3)
+    m.line_force(m.world, body, -10 * coil.x * coil.v)
+    assert Functions(m).read([3.5, 0.6])["der slide.v"] == pytest.approx(-1.5)
+
+
 def test_symengines_expressions_serve_as_well():
     m = pendulum()
     m.parameter("k", 3)
