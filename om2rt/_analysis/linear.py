@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
+from om2rt import _patterns
 from om2rt._analysis import differences
 from om2rt._analysis.eigenvalues import balanced, eigenvalues_of
 from om2rt._analysis.modes import Complexes, Mode, participants
@@ -23,6 +24,7 @@ from om2rt._extras import optional
 from om2rt._files.atomic import StrPath, replacing
 from om2rt._files.notebooks import Plotted
 from om2rt._files.signals import Floats
+from om2rt._simulation.names import patterns_of
 
 if TYPE_CHECKING:
     from om2rt import Instance
@@ -137,10 +139,21 @@ class LinearModel(Plotted):
         plot_linear(path, self)
 
 
-def linearize(sim: Instance, inputs: Patterns | None, outputs: Patterns | None) -> LinearModel:
+def _kept_states(names: Sequence[str], patterns: Patterns | None) -> list[int]:
+    """Return the places of the states that the patterns name, in the model's order."""
+    if patterns is None:
+        return list(range(len(names)))
+    kept = set(_patterns.select(patterns_of(patterns, "states"), names, "state"))
+    return [k for k, name in enumerate(names) if name in kept]
+
+
+def linearize(
+    sim: Instance, inputs: Patterns | None, outputs: Patterns | None, states: Patterns | None = None
+) -> LinearModel:
     """Differentiate an instance's model at its current point."""
     module = sim._module
     n = count_states(module)
+    kept = _kept_states(module.state_names, states)
     moved, read = select_inputs(module, inputs, "inputs"), select_outputs(module, outputs)
     ports = Ports(sim, moved, read)
     centre = ports(ports.point[None])[0]
@@ -155,7 +168,10 @@ def linearize(sim: Instance, inputs: Patterns | None, outputs: Patterns | None) 
             f"{ports.point[column]:.9g}. Linearise it at another point. {ports.failure}".rstrip()
         )
     sizes = (np.abs(slopes) + errors) @ scales
-    for row, column in np.argwhere(errors * scales > 1e-3 * sizes[:, None] + 1e-6)[:1]:
+    is_rough = errors * scales > 1e-3 * sizes[:, None] + 1e-6
+    held = np.setdiff1d(np.arange(n), kept)
+    is_rough[held] = is_rough[:, held] = False
+    for row, column in np.argwhere(is_rough)[:1]:
         warnings.warn(
             f"{ports.values[row]} is not smooth in {ports.arguments[column]} at this point, so its "
             "slope means little. Linearise the model away from the jump.",
@@ -164,19 +180,20 @@ def linearize(sim: Instance, inputs: Patterns | None, outputs: Patterns | None) 
     slopes[np.abs(slopes) <= errors] = 0
 
     point = dict(zip(ports.arguments + ports.values, [*ports.point, *centre], strict=True))
-    c, d, names = slopes[n:, :n], slopes[n:, n:], list(ports.values[n:])
+    kept_names = [ports.states[k] for k in kept]
+    c, d, names = slopes[n:, kept], slopes[n:, n:], list(ports.values[n:])
     if outputs is None and not read:
-        c, d, names = np.eye(n), np.zeros((n, len(moved))), list(ports.states)
+        c, d, names = np.eye(len(kept)), np.zeros((len(kept), len(moved))), list(kept_names)
     return LinearModel(
-        slopes[:n, :n].copy(),
-        slopes[:n, n:].copy(),
+        slopes[kept][:, kept].copy(),
+        slopes[kept, n:].copy(),
         c.copy(),
         d.copy(),
-        list(ports.states),
+        kept_names,
         list(ports.arguments[n:]),
         names,
         sim.time,
         {name: float(value) for name, value in point.items()},
         {name: module.names[name].unit if name in module.names else "" for name in point},
-        scales[:n],
+        scales[kept],
     )

@@ -68,6 +68,7 @@ class Recipe:
     trim: Mapping[str, Any] | None = None
     sources: Patterns | None = None
     outputs: Patterns | None = None
+    states: Patterns | None = None
 
     def instance(self, name: str | None = None, value: float = 0.0) -> Instance:
         """Return an instance at the operating point, with one variable or target changed."""
@@ -99,7 +100,7 @@ class Recipe:
         return sim
 
     def linear(self, name: str | None = None, value: float = 0.0) -> LinearModel:
-        return self.instance(name, value).linearize(self.sources, self.outputs)
+        return self.instance(name, value).linearize(self.sources, self.outputs, self.states)
 
 
 def whole_steps(model: Model, given: Mapping[str, Any], stop: Time | None) -> tuple[float, float]:
@@ -118,20 +119,22 @@ def root_locus(
     *,
     at: Time | None = None,
     trim: bool | Mapping[str, Any] = False,
+    states: Patterns | None = None,
     **settings: Any,
 ) -> RootLocus:
     """Linearise a model for each value of a parameter, an input, a start value or a trim's target.
 
     Each instance is made with the `settings` of `instantiate`, is run until the time `at`, and is
-    then trimmed, if `trim` is true or has the keywords of `Instance.trim`.
+    then trimmed, if `trim` is true or has the keywords of `Instance.trim`. With `states`, all
+    other states are held.
     """
     if isinstance(trim, bool):
-        return locus(Recipe(model, settings, at, {} if trim else None), name, values)
+        return locus(Recipe(model, settings, at, {} if trim else None, states=states), name, values)
     for key in trim if isinstance(trim, Mapping) else [trim]:
         if key not in _TRIM_KEYS:
             hint = nearest(str(key), _TRIM_KEYS) or f" It takes {', '.join(_TRIM_KEYS)}."
             raise Error(f"trim has no keyword {key!s:.60}.{hint}")
-    return locus(Recipe(model, settings, at, trim), name, values)
+    return locus(Recipe(model, settings, at, trim, states=states), name, values)
 
 
 def locus(

@@ -51,6 +51,7 @@ def add_arguments(parser: Parser) -> None:
 
     repeated("--from", "PATTERN", "its inputs, or parameters (default: all inputs)", dest="sources")
     repeated("--to", "PATTERN", "its outputs: any variables (default: all outputs)", dest="record")
+    repeated("--states", "PATTERN", "its states: the others are held (default: all states)")
     noise = "white noise of this intensity, for the covariance"
     repeated("--noise", "INPUT=Q", noise, type=_noise, default=[])
     vary = studies.vary_type("k=0.1:3:100")
@@ -97,6 +98,7 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
         trim,
         [*sources, *noise],
         arguments.record,
+        arguments.states,
     )
     if vary:
         _over_values(recipe, vary[0][0], vary[0][1], noise, arguments, console)
@@ -125,7 +127,7 @@ def _at_one_point(
     recipe: Recipe, noise: dict[str, float], arguments: argparse.Namespace, console: Console
 ) -> None:
     sim = recipe.instance()
-    linear = sim.linearize(recipe.sources, recipe.outputs)
+    linear = sim.linearize(recipe.sources, recipe.outputs, recipe.states)
     freed = select_inputs(recipe.model._module, arguments.free or (), "free variables")
     point = linear.operating_point | {variable.name: sim[variable.name] for variable in freed}
     covariance = linear.covariance(noise) if noise else None

@@ -157,14 +157,16 @@ class Instance(_core.Instance):
         self,
         inputs: str | Iterable[str] | None = None,
         outputs: str | Iterable[str] | None = None,
+        states: str | Iterable[str] | None = None,
     ) -> LinearModel:
         """Return the linear model about the current point. This changes no later result.
 
-        `inputs` may name parameters too, and `outputs` any real variables.
+        `inputs` may name parameters too, and `outputs` any real variables. With `states`, all
+        other states are held.
         """
         from om2rt._analysis.linear import linearize
 
-        return linearize(self, inputs, outputs)
+        return linearize(self, inputs, outputs, states)
 
     # Initialisation
 

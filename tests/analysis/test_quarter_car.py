@@ -38,6 +38,20 @@ def linear(car):
     return car.instantiate().linearize()
 
 
+def test_states_that_are_not_named_are_held(car, cli):
+    """With the wheel held, the body swings on its spring alone."""
+    body = car.instantiate().linearize(states=["vB*", "travel"], outputs="aBody")
+    assert body.states == ["travel", "vBody"]
+    assert pytest.approx(np.array([[K, -D]]) / BODY) == body.C
+    assert np.poly(body.eigenvalues) == pytest.approx([1, D / BODY, K / BODY])
+    locus = om2rt.root_locus(car, "d", [0, 100], states=body.states)
+    assert locus.eigenvalues.real.sum(axis=1) == pytest.approx([0, -100 / BODY], abs=1e-9)
+    found = cli("linearize", SOURCE, "--states", "vBody", "--vary", "d=400,800", "--json").json
+    assert [point["modes"][0]["real"] for point in found["locus"]] == pytest.approx([-1, -2])
+    with pytest.raises(om2rt.Error, match=r"No state matches vBdy\. Did you mean vBody"):
+        car.instantiate().linearize(states="vBdy")
+
+
 def test_modes(linear):
     roots = sorted((root for root in np.roots(POLYNOMIAL) if root.imag > 0), key=abs)
     assert [mode.eigenvalue for mode in linear.modes] == pytest.approx(roots, rel=1e-10)
