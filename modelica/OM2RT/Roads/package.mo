@@ -1,0 +1,3 @@
+within OM2RT;
+package Roads "The ground that tyres roll on, and paths over it"
+end Roads;
