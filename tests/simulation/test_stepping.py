@@ -37,6 +37,15 @@ def test_step_i_ends_at_start_plus_i_steps(crowd, solver, start, step):
     assert sim.time == start + 2000 * step
 
 
+@pytest.mark.parametrize("solver", [name for name in OWN if SOLVERS[name].fixed_step])
+def test_a_state_that_decays_ends_at_zero_and_not_among_the_subnormal_numbers(lag, solver):
+    sim = lag.instantiate(solver=solver, step=0.05)
+    sim.advance(100)
+    assert 1e-100 < sim["x"] < 1e-80  # about exp(-200)
+    sim.advance(400)
+    assert sim["x"] == 0
+
+
 def test_advance_takes_a_whole_number_of_steps(lag):
     sim = lag.instantiate(solver="euler", step="1ms")
     for duration in (0.1 + 0.2, "200ms", 1, 0, np.float32(0.5), 2.001 - 2):

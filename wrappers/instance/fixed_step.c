@@ -3,6 +3,12 @@
  */
 #include "stepping.h"
 
+#include <float.h>
+
+/* A state that decays never reaches zero by itself. It sticks among the subnormal numbers, with
+ * which a processor is many times slower. This bound keeps products of states clear of them too. */
+#define NEGLIGIBLE 1e-100
+
 /* How an attempt at a step ended. */
 typedef enum outcome {
   CALM,
@@ -20,6 +26,20 @@ static OM2RT_SIM_INLINE void frame_span(om2rt_instance *sim, double limit) {
   span->limit = span->t1 = limit, span->x1 = sim->x1, span->dx1 = sim->dx1;
 }
 
+/* Stores a state at the end of the step, or fails if it is not finite. */
+static OM2RT_SIM_INLINE bool store_state(om2rt_instance *sim, double *x1, size_t i, double value,
+                                         double limit) {
+  x1[i] = value;
+  if (OM2RT_SIM_RARELY(!(fabs(value) >= NEGLIGIBLE && fabs(value) <= DBL_MAX))) {
+    if (!isfinite(value)) {
+      om2rt_sim_fail_on_state(sim, i, limit);
+      return false;
+    }
+    x1[i] = 0;
+  }
+  return true;
+}
+
 static OM2RT_SIM_INLINE outcome call_solver(om2rt_instance *sim, double limit) {
   om2rt_sim_progress *now = &sim->now;
   frame_span(sim, limit);
@@ -28,7 +48,12 @@ static OM2RT_SIM_INLINE outcome call_solver(om2rt_instance *sim, double limit) {
     now->told_newton_cut = true;
     om2rt_sim_warn_of_newton_cut(sim);
   }
-  if (status == OM2RT_OK) return check_states(sim, limit, sim->x1) == OM2RT_OK ? CALM : FAILED;
+  if (status == OM2RT_OK) {
+    double *x1 = sim->x1;
+    for (size_t i = 0, n = sim->model.state_count; i < n; i++)
+      if (!store_state(sim, x1, i, x1[i], limit)) return FAILED;
+    return CALM;
+  }
   if (status == OM2RT_RETRY) return NO_VALUE;
   om2rt_sim_fail_in_solver(sim);
   return FAILED;
@@ -38,13 +63,8 @@ static OM2RT_SIM_INLINE outcome call_solver(om2rt_instance *sim, double limit) {
 static OM2RT_SIM_INLINE outcome step_by_euler(om2rt_instance *sim, double limit) {
   const double h = limit - sim->now.t, *x = sim->x, *dx = sim->dx;
   double *x1 = sim->x1;
-  for (size_t i = 0, n = sim->model.state_count; i < n; i++) {
-    x1[i] = x[i] + h * dx[i];
-    if (OM2RT_SIM_RARELY(!isfinite(x1[i]))) {
-      om2rt_sim_fail_on_state(sim, i, limit);
-      return FAILED;
-    }
-  }
+  for (size_t i = 0, n = sim->model.state_count; i < n; i++)
+    if (!store_state(sim, x1, i, x[i] + h * dx[i], limit)) return FAILED;
   sim->now.statistics.effort.steps++;
   return CALM;
 }
