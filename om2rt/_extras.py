@@ -10,6 +10,8 @@ from om2rt._errors import Error
 
 # By package: the extra that installs it, and what needs it.
 _EXTRAS = {
+    "can": ("can", "python-can is needed for a CAN bus"),
+    "cantools": ("can", "cantools is needed for DBC files"),
     "control": ("control", "python-control is needed for its systems"),
     "distributed": ("dask", "Dask is needed for runs on a cluster"),
     "gymnasium": ("gymnasium", "Gymnasium is needed for an environment"),

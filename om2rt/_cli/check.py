@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
 def _schema(plan: Plan) -> str:
     types: dict[str, ModuleType] = {}
     for module in plan.modules.values():
-        if module.node.tag not in ("system", "table", "udp-in", "udp-out"):
+        if module.node.tag not in ("system", "table", "udp-in", "udp-out", "can"):
             name = type_name(module.type_name)
             variables = list(module.names.values())
             types.setdefault(name, ModuleType(name, module.node.tag, module.description, variables))

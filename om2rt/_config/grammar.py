@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from om2rt._config.can_tags import CAN_ATTRIBUTES, CAN_TAGS
 from om2rt._config.extension_tags import EXTENDING_TAGS, EXTENSION_TAGS, LOOKUP_ATTRIBUTES
 from om2rt._config.scene_tags import SCENE_TAGS
 from om2rt._config.tags import Attribute as Attribute
@@ -24,6 +25,7 @@ MODULE_TAGS = (
     "table",
     "udp-in",
     "udp-out",
+    "can",
     "equations",
     "lookup",
 )
@@ -209,6 +211,12 @@ TAGS: dict[str, Tag] = {
         {"type": _choice("Its form.", "uint32", "uint8", "uint16", "uint64")},
     ),
     "pad": Tag("Unused bytes.", {"bytes": _count("How many.", 1, 65507, required=True)}),
+    "can": Tag(
+        "A CAN bus, with outputs for the messages that it receives and inputs for those it sends.",
+        {**_MODULE, **CAN_ATTRIBUTES},
+        ("option", "receive", "send", *_VALUES),
+    ),
+    **CAN_TAGS,
     "set": Tag(
         "The value of a parameter, of an input that is not wired, or the start value of a state.",
         {

@@ -12,7 +12,8 @@ import numpy as np
 from om2rt import _core
 from om2rt._description import Scalar, Variable
 from om2rt._errors import Error
-from om2rt._rig import udp
+from om2rt._rig import can_module, udp
+from om2rt._rig.can_adapter import Adapter
 from om2rt._rig.order import start_order
 from om2rt._rig.plan import Module, Plan, Signal, Wire
 from om2rt._simulation import values
@@ -36,6 +37,7 @@ class Assembly:
         self.modules = list(plan.modules.values())
         self.index = {module: i for i, module in enumerate(self.modules)}
         self.instances: dict[tuple[Module, str], Instance] = {}
+        self.adapters: list[Adapter] = []  # which are yet to be opened
         self._values: list[float] = []
         self._firsts: dict[tuple[Module, str], int] = {}
         # By role and full name. An input without a wire is copied from its "free" slot.
@@ -100,6 +102,11 @@ class Assembly:
         texts = module.texts or [
             str(module.start_of(v)) if v.type == "String" else "" for v in module.parameters
         ]
+        if code == "can":
+            texts = [*can_module.bus_of(module), *texts]
+            if adapter := can_module.adapter_for(module):
+                self.adapters.append(adapter)
+                setup[can_module.ADAPTER] = adapter.host_end.fileno()
         thread = module.node.values.get("thread")
         roles = ("inputs", "outputs", "parameters")
         first, second, third = (self._firsts[module, role] for role in roles)

@@ -14,7 +14,16 @@ from om2rt._config.reading import Node, Problems, default_node
 from om2rt._config.schema import type_name
 from om2rt._description import Variable, free_inputs
 from om2rt._errors import Error
-from om2rt._rig import built_in, c_module, equations, extending, junction, python_module, udp
+from om2rt._rig import (
+    built_in,
+    c_module,
+    can_module,
+    equations,
+    extending,
+    junction,
+    python_module,
+    udp,
+)
 from om2rt._rig.data_sets import Files, Given
 from om2rt._rig.plan import Module, Plan, Signal
 from om2rt._simulation import settings, values
@@ -68,6 +77,9 @@ class Maker:
         else:
             if node.tag in _MAKERS:
                 module = _MAKERS[node.tag](name, node)
+            elif node.tag == "can":
+                step = self._plan.step * period / substeps
+                module = can_module.make(name, node, self._problems, step)
             else:
                 module = udp.make(name, node, self._problems, self._plan.request.replays)
             for own, value in given.items():

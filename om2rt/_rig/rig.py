@@ -111,6 +111,8 @@ class Rig:
             for module in () if plan.request.replays else plan.modules.values():
                 if module.python_class:
                     self._runners.append(Runner(module, self._host, self._assembly.index[module]))
+            for adapter in self._assembly.adapters:
+                adapter.open()
             self._assembly.open(taps, speed, feed)
             self.pump.start()
             self.granted = scheduling.arrange(plan, self._host, self._is_on_clock())
@@ -462,6 +464,8 @@ class Rig:
             ) and status.phase != "failed":
                 status = dataclasses.replace(status, phase="failed", message=cause)
             self._final = (status, self.timing())
+            for adapter in self._assembly.adapters:
+                adapter.close()
             have_ended = [runner.close() for runner in self._runners]
             if all(have_ended) and not stuck:
                 self._host.close()

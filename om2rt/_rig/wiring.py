@@ -83,7 +83,7 @@ def _check_ends(plan: Plan, source: Signal, target: Signal) -> None:
 def _check_types(wire: Wire) -> None:
     source, target = wire.source, wire.target
     have, wanted = source.variable.type, target.variable.type
-    if have in _TAKES[wanted] or (wanted == "Real" and target.module.code == "udp-out"):
+    if have in _TAKES[wanted] or (wanted == "Real" and target.module.code in ("udp-out", "can")):
         return
     if source.module.code == "table":
         values = hold_column(source.module, source.variable.name)
@@ -102,7 +102,8 @@ def declare_safe(plan: Plan, node: Node, prefix: str) -> None:
     if not inputs:
         raise Error(
             f"A safe value would have no effect on {node['signal']}. It belongs to an input that "
-            "goes to the outside: of a udp-out, or of a module of your own that has `stop`."
+            "goes to the outside: of a udp-out or a can, or of a module of your own that has "
+            "`stop`."
         )
     for signal in inputs:
         value = parse_scalar(signal.name, pointed(node["value"]), signal.variable)

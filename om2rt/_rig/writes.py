@@ -37,7 +37,8 @@ def _converted(signal: Signal, value: object) -> Scalar:
     variable = signal.variable
     if isinstance(value, str):
         value = parse_scalar(signal.name, value, variable)
-    if variable.type == "Real" and isinstance(value, bool) and signal.module.code == "udp-out":
+    goes_out = signal.module.code in ("udp-out", "can")
+    if variable.type == "Real" and isinstance(value, bool) and goes_out:
         value = float(value)
     result = values.convert_number(variable, value)
     if isinstance(result, numbers.Integral) and abs(result) > 2**53:

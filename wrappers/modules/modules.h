@@ -5,7 +5,7 @@
 
 #include "../host/host.h"
 
-extern const om2rt_module_type source_type, table_type, udp_in_type, udp_out_type;
+extern const om2rt_module_type source_type, table_type, udp_in_type, udp_out_type, can_type;
 extern const host_inside udp_out_inside;
 
 /* A built model, whose `handle` is this. */

@@ -66,9 +66,9 @@ static const om2rt_module_type stand_in_type = {.version = OM2RT_MODULE_VERSION,
                                                 .flags = OM2RT_MODULE_EXTERNAL};
 
 static const om2rt_module_type *find_type(HostObject *self, const char *name) {
-  const om2rt_module_type *type, *const own[] = {&model_type,    &source_type,  &table_type,
-                                                 &udp_in_type,   &udp_out_type, &bridge_type,
-                                                 &stand_in_type, &junction_type};
+  const om2rt_module_type *type, *const own[] = {&model_type,    &source_type,   &table_type,
+                                                 &udp_in_type,   &udp_out_type,  &bridge_type,
+                                                 &stand_in_type, &junction_type, &can_type};
   for (size_t i = 0; i < Py_ARRAY_LENGTH(own); i++)
     if (!strcmp(name, own[i]->name)) return own[i];
   PyObject *library = load_type(name, &type);
