@@ -1,0 +1,13 @@
+within OM2RT.Vehicles;
+connector Mount "A body's side of a rigid joint"
+  output Units.Position r[3] "The body's centre of mass, in the world";
+  output Units.Ratio R[3, 3] "The body's axes, as columns in the world's";
+  output Units.Velocity v[3] "Velocity of the centre of mass, in the body's axes";
+  output Units.AngularVelocity w[3] "Angular velocity, in the body's axes";
+  Units.Acceleration a[3] "Acceleration of the centre of mass less gravity, in the body's axes";
+  Units.AngularAcceleration alpha[3] "Angular acceleration, in the body's axes";
+  flow Units.Force f[3] "Force on the component, in the body's axes";
+  flow Units.Torque t[3] "Torque on the component, about the body's centre of mass";
+  annotation (Icon(graphics={Polygon(points={{0,100},{100,0},{0,-100},{-100,0}},
+    fillColor={70,70,70}, fillPattern=FillPattern.Solid)}));
+end Mount;
