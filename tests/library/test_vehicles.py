@@ -17,7 +17,7 @@ STATIC = G * 35 + 2500  # the load under which the corner has no travel
 
 @pytest.fixture(scope="module")
 def benches():
-    return om2rt.build(Path(__file__).with_name("VehicleBenches.mo"))
+    return om2rt.build(Path(__file__).parent / "models" / "VehicleBenches.mo")
 
 
 @pytest.fixture(scope="module")

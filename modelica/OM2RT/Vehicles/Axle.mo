@@ -7,7 +7,6 @@ model Axle "Two mirrored corners with their wheels and an anti-roll bar"
   parameter Units.Position position[3] = {1.2, 0.7, -0.25} "The left wheel's centre, in the body's axes";
   parameter Units.RotationalStiffness antiRoll = 0 "Roll stiffness of the anti-roll bar";
   parameter Units.Inertia J = 1.7 "Inertia of a wheel about its axis";
-  parameter Units.AngularVelocity spin_start = 0 "Speed of the wheels at the start";
   Foot foot "To the body" annotation (Placement(transformation(extent={{-10,90},{10,110}})));
   Interfaces.TranslationalFlange rack if steered "To the steering"
     annotation (Placement(transformation(extent={{-10,-110},{10,-90}})));
@@ -22,12 +21,12 @@ model Axle "Two mirrored corners with their wheels and an anti-roll bar"
     reboundDamping=reboundDamping, bumpTravel=bumpTravel, reboundTravel=reboundTravel,
     stopStiffness=stopStiffness, stopDamping=stopDamping) "Right corner";
   Tyres.Wheel leftWheel(redeclare Tyre tyre, J=J, r=left.r, v=left.v, axis=left.axis, w=left.w,
-    spin(start=spin_start)) "Left wheel";
+    startsRolling=true, angle(fixed=true)) "Left wheel";
   Tyres.Wheel rightWheel(redeclare Tyre tyre, J=J, r=right.r, v=right.v, axis=right.axis, w=right.w,
-    spin(start=spin_start)) "Right wheel";
+    startsRolling=true, angle(fixed=true)) "Right wheel";
   AntiRollBar bar(stiffness=antiRoll, track=2*position[2]) "Anti-roll bar";
 protected
-  Internal.Held held if not steered "Holds the rack of an axle that is not steered";
+  Mechanics.Anchor held if not steered "Holds the rack of an axle that is not steered";
 equation
   connect(foot, left.foot);
   connect(foot, right.foot);

@@ -12,13 +12,13 @@ model Body "A rigid body with six degrees of freedom"
   parameter Units.AngularVelocity w_start[3] = zeros(3) "Angular velocity at the start, likewise";
   parameter Units.Position sensor[3] = zeros(3) "Where specificForce is taken, in the body's axes";
   Mount mount "For all parts" annotation (Placement(transformation(extent={{-10,-50},{10,-30}})));
-  Units.Position r[3](start=r_start, each fixed=true, each stateSelect=StateSelect.always)
+  Units.Position r[3](start=r_start, each fixed=true, each stateSelect=StateSelect.prefer)
     "Centre of mass, in the world";
   Units.Ratio q[4](start=Internal.quaternion(angles_start), each fixed=true)
     "Attitude, as the quaternion w, x, y, z";
-  Units.Velocity v[3](start=v_start, each fixed=true, each stateSelect=StateSelect.always)
+  Units.Velocity v[3](start=v_start, each fixed=true, each stateSelect=StateSelect.prefer)
     "Velocity of the centre of mass, in the body's axes";
-  Units.AngularVelocity w[3](start=w_start, each fixed=true, each stateSelect=StateSelect.always)
+  Units.AngularVelocity w[3](start=w_start, each fixed=true, each stateSelect=StateSelect.prefer)
     "Angular velocity, in the body's axes";
   Units.Ratio R[3, 3] "The body's axes, as columns in the world's";
   Units.Angle roll = atan2(R[3, 2], R[3, 3]) "Positive with the left side up";

@@ -11,8 +11,8 @@ model Corner "A wheel carrier on tabulated kinematics, with spring, damper and b
     annotation (Placement(transformation(extent={{90,-50},{110,-30}})));
   input Units.Force f[3] "Force of the wheel on its carrier, in the world's axes";
   input Units.Torque t[3] "Torque of the wheel on its carrier, about its centre";
-  Units.Position z(start=0, fixed=true, nominal=0.1, stateSelect=StateSelect.always) "Travel, positive upward";
-  Units.Velocity vz(start=0, fixed=true, stateSelect=StateSelect.always) "Its rate";
+  Units.Position z(start=0, fixed=true, nominal=0.1, stateSelect=StateSelect.prefer) "Travel, positive upward";
+  Units.Velocity vz(start=0, fixed=true, stateSelect=StateSelect.prefer) "Its rate";
   Units.Force spring "Force of spring, damper and stops, which pushes the wheel down";
   Units.Angle steer = -side*toe[1] "Angle of the wheel to the left";
   Units.Angle lean = -side*camber[1] "Angle of the wheel about its heading, positive with its top to the right";

@@ -13,12 +13,6 @@ package Internal "What the parts are made of"
     parameter Units.PerVelocity stopDamping = 0.2 "Relative rise of a stop's force with the speed of impact";
   end Suspension;
 
-  model Held "A flange that stays at zero"
-    Interfaces.TranslationalFlange flange;
-  equation
-    flange.s = 0;
-  end Held;
-
   function quaternion "The quaternion of roll, pitch and yaw"
     input Real angles[3];
     output Real q[4];

@@ -13,8 +13,8 @@ model Steering "A power-assisted rack and pinion, with the torque at the driver'
   input Units.Velocity speed = 0 "Of the vehicle";
   Interfaces.TranslationalFlange rack "To the corners"
     annotation (Placement(transformation(extent={{90,-70},{110,-50}})));
-  Units.Position s(start=0, fixed=true, nominal=0.01, stateSelect=StateSelect.always) "Travel of the rack";
-  Units.Velocity v(start=0, fixed=true, nominal=0.1, stateSelect=StateSelect.always) "Its speed";
+  Units.Position s(start=0, fixed=true, nominal=0.01, stateSelect=StateSelect.prefer) "Travel of the rack";
+  Units.Velocity v(start=0, fixed=true, nominal=0.1, stateSelect=StateSelect.prefer) "Its speed";
   Units.Torque torque = stiffness*(s/pinion - angle) "On the driver's hands, positive to the left";
 equation
   rack.s = s;

@@ -30,7 +30,7 @@ model VehicleBenches "A bench for each component of OM2RT.Vehicles"
   constant Real ss[5] = -0.08:0.04:0.08;
   parameter Real load[3] = {0, 0, 9.81*35 + 2500};
   parameter Real angle = 0;
-  Vehicles.Internal.Held held;
+  OM2RT.Mechanics.Anchor held;
   Stand stand;
   Vehicles.Corner arm(left=false, f=load, t=zeros(3), bumpDamping=200, kinematics(travel=zs, rack=ss,
     toe={{0.1*z - asin(s/0.15) for s in ss} for z in zs},

@@ -1,0 +1,3 @@
+package Cars "A car from exchangeable parts"
+  import OM2RT.Units;
+end Cars;
