@@ -19,7 +19,6 @@
     </when>
 
     <when condition="speed > 70'km/h'"><require name="fast" condition="true"/></when>
-    <when condition="-15'km/h' > speed"><require name="reverse" condition="direction == -1 or sliding > 0 or gear >= 0"/></when>
   </model>
   <include file="parts/view.xml"/>
 </rig>

@@ -175,7 +175,9 @@ def rim() -> Mesh:
 
 def roadside() -> Mesh:
     """Return posts and trees along the road of circuit.xml."""
-    text = ElementTree.parse(HERE.parent / "parts/circuit.xml").findall(".//road")[0].attrib["points"]
+    text = (
+        ElementTree.parse(HERE.parent / "parts/circuit.xml").findall(".//road")[0].attrib["points"]
+    )
     points = np.array([point.split() for point in text.split(";")], float)
     lengths = np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
     line = CubicSpline(lengths, points, bc_type="periodic")
