@@ -5,6 +5,7 @@ from __future__ import annotations
 from om2rt._config.can_tags import CAN_ATTRIBUTES, CAN_TAGS
 from om2rt._config.extension_tags import EXTENDING_TAGS, EXTENSION_TAGS, LOOKUP_ATTRIBUTES
 from om2rt._config.scene_tags import SCENE_TAGS
+from om2rt._config.sound_tags import SOUND_TAGS
 from om2rt._config.tags import Attribute as Attribute
 from om2rt._config.tags import Tag
 from om2rt._config.tags import choice as _choice
@@ -280,7 +281,9 @@ TAGS: dict[str, Tag] = {
         "Some signals.",
         {"name": _needed("text", "A name, or a pattern with * and ?."), "label": _WIDGET["label"]},
     ),
-    "dashboard": Tag("What the page shows.", {}, ("group", *WIDGET_TAGS, *CONTROL_TAGS)),
+    "dashboard": Tag(
+        "What the page shows.", {}, ("group", *WIDGET_TAGS, *CONTROL_TAGS, *SOUND_TAGS)
+    ),
     "group": Tag(
         "A part of the page.",
         {
@@ -340,6 +343,7 @@ TAGS: dict[str, Tag] = {
         },
     ),
     **SCENE_TAGS,
+    **SOUND_TAGS,
     **EXTENSION_TAGS,
     "key": Tag(
         "Moves an input while a key is held.",

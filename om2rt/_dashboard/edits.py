@@ -9,6 +9,7 @@ from lxml import etree
 
 from om2rt._config.grammar import CONTROL_TAGS, MODULE_TAGS, TAGS, WIDGET_TAGS
 from om2rt._config.reading import parse, value_of
+from om2rt._config.sound_tags import SOUND_TAGS
 from om2rt._errors import Error
 
 Element = etree._Element
@@ -95,6 +96,8 @@ def _references(root: Element) -> Iterator[tuple[Element, str]]:
         )
         if element.tag == "signal" or (element.tag == "set" and element.getparent() is root):
             keys = ("name",)
+        elif element.tag in SOUND_TAGS:
+            keys = ("speed", "load", "slip")
         yield from ((element, key) for key in keys if key in element.attrib)
 
 

@@ -7,10 +7,12 @@ from typing import Any
 from om2rt._config.grammar import CONTROL_TAGS, WIDGET_TAGS
 from om2rt._config.reading import Node, Problems
 from om2rt._config.sample import control_for, range_of, usual_display_unit
+from om2rt._config.sound_tags import SOUND_TAGS
 from om2rt._errors import Error
 from om2rt._rig import curves
 from om2rt._rig.plan import Plan, Signal
 from om2rt._rig.shown import chosen_unit, convert_widget
+from om2rt._rig.sounds import describe_sound
 from om2rt._rig.wiring import conversion
 from om2rt._scene.format import USUAL_CAMERAS
 
@@ -50,9 +52,10 @@ def describe_for_people(plan: Plan, signal: Signal) -> Json:
 
 
 def lay_out(plan: Plan, dashboards: list[tuple[str, Node]], problems: Problems) -> Json:
-    """Return the groups and the controls. Each dashboard comes with the prefix of its names."""
+    """Return groups, controls and sounds. Each dashboard comes with the prefix of its names."""
     groups: list[Json] = []
     controls: list[Json] = []
+    sounds: list[Json] = []
 
     def widgets(nodes: list[Node], prefix: str) -> list[Json]:
         made = []
@@ -72,7 +75,11 @@ def lay_out(plan: Plan, dashboards: list[tuple[str, Node]], problems: Problems) 
         controls += [
             c for c in widgets(dashboard.all(*CONTROL_TAGS), prefix) if c["kind"] != "readout"
         ]
-    return {"groups": groups if dashboards else _default_groups(plan), "controls": controls}
+        for node in dashboard.all(*SOUND_TAGS):
+            with problems.at(node.place):
+                sounds.append(describe_sound(plan, node, prefix))
+    groups = groups if dashboards else _default_groups(plan)
+    return {"groups": groups, "controls": controls, "sounds": sounds}
 
 
 def _default_groups(plan: Plan) -> list[Json]:

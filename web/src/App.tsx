@@ -7,6 +7,7 @@ import { link } from "./link";
 import { Log, Notices } from "./Notices";
 import { Panel } from "./Panel";
 import { WholeView } from "./scene/View";
+import { Speaker } from "./sound/Speaker";
 import { IsDark, useTheme } from "./theme";
 import type { Layout } from "./types";
 import { Variables } from "./Variables";
@@ -61,6 +62,7 @@ function Rig({ layout, onTheme }: { layout: Layout; onTheme: () => void }) {
           ))}
         </nav>
         <Transport layout={layout} />
+        {layout.sounds.length > 0 && <Speaker sounds={layout.sounds} />}
         <button
           type="button"
           aria-pressed={showsVariables}

@@ -10,6 +10,8 @@ const PATHS = {
   close: "M6 6l12 12M18 6L6 18",
   window: "M14 4h6v6M20 4l-9 9M18 14v6H4V6h6",
   screen: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
+  sound: "M4 9.5v5h3.5L12 19V5L7.5 9.5zM15.5 9a4 4 0 0 1 0 6M18 6a8 8 0 0 1 0 12",
+  silence: "M4 9.5v5h3.5L12 19V5L7.5 9.5zM16 9.5l5 5M21 9.5l-5 5",
   plus: "M12 6v12M6 12h12",
   minus: "M6 12h12",
 };

@@ -43,7 +43,8 @@ export function durationText(microseconds: number): string {
   return `${shortText(microseconds / size, 3)} ${unit}`;
 }
 
-export const shown = (signal: Signal, value: number) => signal.scale * value + signal.offset;
+export const shown = (signal: Pick<Signal, "scale" | "offset">, value: number) =>
+  signal.scale * value + signal.offset;
 
 /** The value that the rig takes for one that is shown. */
 export function stored(signal: Signal, value: number): number | boolean {

@@ -58,6 +58,18 @@ export interface PadControl {
   deadband?: number;
 }
 
+export interface Sound {
+  kind: "engine-sound" | "wind-sound" | "tyre-sound";
+  /** The speed in SI, and then those that set the level from `onset` to `full`. */
+  signals: Pick<Signal, "name" | "scale" | "offset">[];
+  volume: number;
+  onset?: number;
+  full?: number;
+  cylinders?: number;
+  strokes?: "2" | "4";
+  roughness?: number;
+}
+
 export interface Layout {
   run: string;
   title: string;
@@ -70,6 +82,7 @@ export interface Layout {
   hasScene: boolean;
   groups: Group[];
   controls: (KeyControl | PadControl)[];
+  sounds: Sound[];
 }
 
 export interface Timing {
