@@ -27,11 +27,13 @@ model Motorcycle "A motorcycle with a rider who balances it, steered by hand or 
   output Units.Torque steeringTorque = barTorque "On the handlebar, to the left";
   output Units.Acceleration specificForce[3] = headAcceleration + Units.g*frame.R[3, :]
     "At the rider's head, in the frame's axes";
+  output Units.Position station = line.s "The way along the circuit";
+  output Units.Length offset = line.offset "To the left of the circuit's line";
   Units.Ratio braking "The brake that takes effect";
 
   inner Roads.Road road;
   Roads.PathTracker line(points = circuit, closed = true, r = ride.q[1:2], v = ride.v[1:2],
-    preview = 0.5*speed);
+    preview = rider.reaction*speed);
   Drivers.Pedals pedals(speed = speed, targetSpeed = if cruise then targetSpeed else 0, gain = 0.3);
   Rider rider(speed = sqrt(ride.v[1:2]*ride.v[1:2] + 1e-12), yawRate = yawRate, roll = roll,
     sideSpeed = {-heading[2], heading[1]}*ride.v[1:2], rollRate = ride.v[5], steer = steer,
@@ -68,18 +70,19 @@ protected
 
   parameter Units.Ratio ratios[6] = {10.5, 8.4, 7.1, 6.2, 5.6, 5.2} "From crankshaft to wheel";
   Units.Ratio heading[2] = {cos(ride.q[4]), sin(ride.q[4])} "Forward, on the ground";
-  Units.Ratio reserve = 1 - 0.75*min(1, (roll/rider.maxLean)^2) "The grip that a turn leaves";
+  Units.Ratio reserve = 1 - 0.7*min(1, (roll/rider.maxLean)^2) "The grip that a turn leaves";
   Units.Ratio wanted = min(1, max(0, if cruise then pedals.throttle else throttle)) "Throttle";
   Units.Ratio opening = wanted*reserve*(1 - rider.fallen) "What the rider gives of it";
 
   // The rider aims at a point of the line that lies 2 s ahead, and a little more.
   Units.Length sight = 3 + 2*rider.speed "How far that is";
-  Units.Angle bearing = atan2(line.direction[1]*heading[2] - line.direction[2]*heading[1],
-    line.direction*heading) "Of the machine against the line";
+  Units.Velocity course[2] = ride.v[1:2] + 0.1*heading "Which way it moves, or points at rest";
+  Units.Angle bearing = atan2(line.direction[1]*course[2] - line.direction[2]*course[1],
+    line.direction*course) "Of that against the line";
   Units.Curvature toLine = line.curvatureAhead - 3/sight*(bearing + atan(line.offset/sight));
 
   Roads.Probe ground(x = fairing_r[1], y = fairing_r[2]);
-  Units.Force scraping = max(0, 5e4*(0.28 + ground.height - fairing_r[3]))*max(0, 1 - fairing_v[3]/2)
+  Units.Force scraping = max(0, 5e4*(0.34 + ground.height - fairing_r[3]))*max(0, 1 - fairing_v[3]/2)
     "The ground's force on a fallen machine, whose bulk is taken for a ball";
 
 equation

@@ -25,6 +25,7 @@ model Rider "Balances a motorcycle by steering torque, and by the feet at walkin
   Real tightest(unit = "1/m") "The greatest curvature that the rider takes at this speed";
   Real turn(unit = "1/m", start = 0, fixed = true, nominal = 0.01) "The curvature aimed at now";
   Units.Angle lean "The roll that this turn needs";
+  Units.Time reaction "How long the machine takes to follow a wanted turn";
   Units.Torque trim(start = 0, fixed = true) "Integral part, which takes out an error of lean";
   Real feet(unit = "1") "1 with the feet down, and 0 with them on the pegs";
   Real fallen(unit = "1") "1 while the machine lies on its side, or is being picked up";
@@ -49,10 +50,13 @@ protected
   constant Real schedule[:, :] = RiderGains.schedule;
   constant Integer n = size(schedule, 1);
   Real passed[n - 1] = {ramp(speed, schedule[i, 1], schedule[i + 1, 1]) for i in 1:n - 1};
-  Real k[9] = schedule[1, 2:10] + passed*(schedule[2:n, 2:10] - schedule[1:n - 1, 2:10])
+  Real k[10] = schedule[1, 2:11] + passed*(schedule[2:n, 2:11] - schedule[1:n - 1, 2:11])
     "The schedule at this speed";
   Real slopePerTurn(unit = "m") = k[9]*max(speed, 0.1)^2/g "The tangent of the lean, per curvature";
   Real slope(unit = "1") = limited(-slopePerTurn*turn, 1.05*tan(maxLean)) "The tangent of the lean";
+  Units.Angle expected(start = 0, fixed = true)
+    "The roll that is due by now, so that the integral part does not wind up while it leans in";
+  Units.Angle lost = (1 - feet)*(maxLean + 0.3) + feet*0.25 "The roll at which the rider gives up";
   Units.Torque balancing "The law of the schedule";
   Units.Torque pointing "The law at walking pace, which only aims the wheel";
   Real aiming(unit = "1") = max(feet, fallen) "The share of the second law";
@@ -62,14 +66,16 @@ equation
   der(turn) = limited((limited(curvature, tightest)*(1 - fallen) - turn)/lag,
     min(0.7, maxRollRate*(1 + slope^2)/slopePerTurn));
   lean = atan(slope);
+  der(expected) = (lean - expected)/k[10];
+  reaction = lag + k[10];
   feet = ramp(speed, feetUp, feetDown);
-  fallen = ramp(abs(roll), maxLean + 0.3 - feet*(maxLean + 0.05), maxLean + 0.4 - feet*(maxLean + 0.05));
+  fallen = ramp(abs(roll), lost, lost + 0.1);
 
   balancing = trim + k[8]*slope
     - k[1:6]*{roll - lean, rollRate, steer, steerRate, yawRate, sideSpeed};
   pointing = 200*(steerPerCurvature*turn - steer) - 12*steerRate;
   barTorque = limited((1 - aiming)*balancing + aiming*pointing, maxTorque);
-  der(trim) = (1 - aiming)*(-k[7]*(roll - lean) + 5*(limited(balancing, maxTorque) - balancing))
+  der(trim) = (1 - aiming)*(-k[7]*(roll - expected) + 5*(limited(balancing, maxTorque) - balancing))
     - 5*aiming*trim;
   // The error is limited, so a machine that has fallen comes up at a steady pace.
   footTorque = -feet*(tipping*sin(roll - lean) + 8000*limited(roll - lean, 0.1) + 1500*rollRate);

@@ -84,7 +84,11 @@ def row(model: om2rt.Model, speed: float) -> list[float]:
     # The steady turn at a roll of 1: its other states, and its torque.
     *others, torque = np.linalg.solve(np.hstack([a[:, 1:], b]), -a[:, 0])
     ahead = torque + k[1:6] @ others[:5]
-    return [speed, *k, ahead, -G / (speed * others[3])]
+    # The mean delay of the roll behind the wanted lean, without the integral part.
+    closed = a - b @ np.pad(k[:6], (0, len(a) - 6))[None]
+    steady = np.linalg.solve(closed, b)
+    delay = -np.linalg.solve(closed, steady)[0, 0] / steady[0, 0]
+    return [speed, *k, ahead, -G / (speed * others[3]), delay]
 
 
 def schedule() -> Matrix:
@@ -94,11 +98,12 @@ def schedule() -> Matrix:
 
 
 if __name__ == "__main__":
-    rows = ";\n".join("    " + ", ".join(f"{x:9.4g}" for x in line) for line in schedule())
+    rows = ";\n".join("    " + ", ".join(f"{x:7.4g}" for x in line) for line in schedule())
     (HERE / "RiderGains.mo").write_text(f"""package RiderGains "Written by design.py"
   // Speed. Gains on the roll, its rate, the steer, its rate, the yaw rate, the side speed and the
   // integral of the roll. Torque to add for each unit of tan(lean). tan(lean) for each g of turn.
-  constant Real schedule[:, 10] = [
+  // Delay of the roll.
+  constant Real schedule[:, 11] = [
 {rows}];
 end RiderGains;
 """)
