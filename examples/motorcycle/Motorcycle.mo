@@ -54,11 +54,11 @@ model Motorcycle "A motorcycle with a rider who balances it, steered by hand or 
     w_start = max(engine.wIdle, startSpeed/0.321*ratios[end]), flange(phi(start = 0, fixed = true)),
     throttle = opening*gripping(-rear.tyre.slipVelocity[1], speed));
   Drivetrain.CentrifugalClutch clutch(wEngage = 1600*Units.rpm, wFull = 3400*Units.rpm,
-    tauMax = 100, J = 0.005);
-  Drivetrain.Gearbox gearbox(ratios = ratios, J = 0.006, JLoad = rear.J, tauMax = 120,
+    tauMax = 90, J = 0.005);
+  Drivetrain.Gearbox gearbox(ratios = ratios, J = 0.006, JLoad = rear.J, tauMax = 95,
     shiftTime = 0.2, gear = shifts.gear, flange_a(phi(start = 0, fixed = true)));
   Drivetrain.ShiftLogic shifts(ratios = ratios, wUp = {4000, 8800}*Units.rpm,
-    wDown = {2500, 5500}*Units.rpm, dwell = 0.6, direction = 1, throttle = opening, w = gearbox.wOut);
+    wDown = {2500, 5500}*Units.rpm, dwell = 0.6, direction = 1, throttle = wanted, w = gearbox.wOut);
 
 protected
   function gripping "What is left of a brake or a throttle that makes a wheel slip"

@@ -2,7 +2,7 @@ model Rider "Balances a motorcycle by steering torque, and by the feet at walkin
   import OM2RT.Units;
   constant Units.Acceleration g = Units.g "Gravity";
 
-  parameter Units.Angle maxLean = 0.7 "The most that the rider wants to lean";
+  parameter Units.Angle maxLean = 0.67 "The most that the rider wants to lean";
   parameter Units.AngularVelocity maxYawRate = 0.7 "Limits the turns at low speed";
   parameter Real maxCurvature(unit = "1/m") = 0.45 "Limits the turns at walking pace";
   parameter Units.AngularVelocity maxRollRate = 1.1 "How fast the wanted lean may change";

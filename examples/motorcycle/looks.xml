@@ -1,7 +1,7 @@
-<!-- The wheels, the bodywork and the rider, on the bodies of chassis.py, and the cameras. -->
+<!-- The wheels, the bodywork and the rider, on the bodies of chassis.py; the circuit; the cameras. -->
 <rig format="1">
   <include file="bike.xml"/>
-  <scene>
+  <scene ground="0" ground-color="#9dbb86">
     <frame on="bike.slider" position="0.0684 0 0" rotation="0, bike.front.angle, 0">
       <torus axis="y" diameter="0.672" thickness="0.11" color="#1b1c1f"/>
       <torus axis="y" diameter="0.502" thickness="0.055" color="#d5d9de"/>
@@ -122,8 +122,38 @@
       <cone to-on="bike.yoke" to="-0.03 -0.31 0.82" diameter="0.1" tip="0.7" color="#23262b"/>
     </frame>
 
+    <road width="9" points="0 0; 40 0; 90 0; 140 0; 165 0; 190 0; 210 0.6; 232.5 6; 249 22.5; 255 45; 249 67.5;
+          232.5 84; 210 89.5; 180 91; 150 98; 125 114; 100 130; 70 137; 35 138; 0 138; -30 137; -64.5 128.8;
+          -89.8 103.5; -99 69; -89.8 34.5; -64.5 9.2; -40 1.5; -20 0; 0 0"/>
+    <cone position="65 0 0.25" diameter="0.3" length="0.5" tip="0.15" color="orange"/>
+    <cone position="90 0 0.25" diameter="0.3" length="0.5" tip="0.15" color="orange"/>
+    <cone position="115 0 0.25" diameter="0.3" length="0.5" tip="0.15" color="orange"/>
+    <cone position="140 0 0.25" diameter="0.3" length="0.5" tip="0.15" color="orange"/>
+    <cone position="25 12 3.5" diameter="3.1" length="7" color="#2f6b3a"/>
+    <cone position="55 -14 4" diameter="3.6" length="8" color="#3d7a3f"/>
+    <cone position="85 15 4.5" diameter="4.0" length="9" color="#2f6b3a"/>
+    <cone position="120 -13 5" diameter="4.5" length="10" color="#3d7a3f"/>
+    <cone position="160 14 3.5" diameter="3.1" length="7" color="#2f6b3a"/>
+    <cone position="200 -14 4" diameter="3.6" length="8" color="#3d7a3f"/>
+    <cone position="245 -6 4.5" diameter="4.0" length="9" color="#2f6b3a"/>
+    <cone position="268 30 5" diameter="4.5" length="10" color="#3d7a3f"/>
+    <cone position="232 45 3.5" diameter="3.1" length="7" color="#2f6b3a"/>
+    <cone position="262 76 4" diameter="3.6" length="8" color="#3d7a3f"/>
+    <cone position="215 104 4.5" diameter="4.0" length="9" color="#2f6b3a"/>
+    <cone position="165 80 5" diameter="4.5" length="10" color="#3d7a3f"/>
+    <cone position="130 130 3.5" diameter="3.1" length="7" color="#2f6b3a"/>
+    <cone position="85 120 4" diameter="3.6" length="8" color="#3d7a3f"/>
+    <cone position="40 152 4.5" diameter="4.0" length="9" color="#2f6b3a"/>
+    <cone position="-10 124 5" diameter="4.5" length="10" color="#3d7a3f"/>
+    <cone position="-60 145 3.5" diameter="3.1" length="7" color="#2f6b3a"/>
+    <cone position="-104 108 4" diameter="3.6" length="8" color="#3d7a3f"/>
+    <cone position="-82 69 4.5" diameter="4.0" length="9" color="#2f6b3a"/>
+    <cone position="-106 32 5" diameter="4.5" length="10" color="#3d7a3f"/>
+    <cone position="-55 22 3.5" diameter="3.1" length="7" color="#2f6b3a"/>
+    <cone position="-25 -14 4" diameter="3.6" length="8" color="#3d7a3f"/>
+
     <camera name="Follow" kind="follow" on="bike.frame" position="-4.2 -0.9 1.7" look="2 0 0.6"/>
-    <camera name="Rider" kind="eye" on="bike.torso" position="0.17 0 0.72" look="10 0 -1.9" angle="75"/>
+    <camera name="Driver" kind="eye" on="bike.torso" position="0.17 0 0.72" look="10 0 -1.9" angle="75"/>
     <camera name="Beside" kind="follow" on="bike.frame" position="2.2 -2.9 1.1" look="0 0 0.75"/>
   </scene>
 </rig>
