@@ -26,13 +26,14 @@ def _semi_linear(x: float, above: float, below: float) -> float:
     return x * (above if x >= 0 else below)
 
 
-_LIBM = ("tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "exp", "log", "log10")
+_LIBM = ("tan", "asin", "acos", "sinh", "cosh", "tanh", "exp", "log", "log10")
 
 MATHS = {
     **{name: Maths(name, getattr(math, name), costly=True) for name in _LIBM},
     **{name: Maths(name, _rounded(getattr(math, name))) for name in ("floor", "ceil", "trunc")},
     "sin": Maths("om2rt_sin", math.sin, costly=True),
     "cos": Maths("om2rt_cos", math.cos, costly=True),
+    "atan": Maths("om2rt_atan", math.atan, costly=True),
     "sqrt": Maths("sqrt", math.sqrt),
     "fabs": Maths("fabs", math.fabs),
     "atan2": Maths("om2rt_atan2", math.atan2, 2, costly=True),

@@ -15,6 +15,7 @@ PROGRAM = """
 #include "support/trigonometry.h"
 double own_sin(double x) { return om2rt_sin(x); }
 double own_cos(double x) { return om2rt_cos(x); }
+double own_atan(double x) { return om2rt_atan(x); }
 double own_atan2(double y, double x) { return om2rt_atan2(y, x); }
 """
 
@@ -50,3 +51,11 @@ def test_arc_tangent(own):
     for y, x in random.uniform(-1, 1, (5000, 2)) * 10 ** random.uniform(-4, 4, (5000, 2)):
         assert own("atan2", y, x) == pytest.approx(math.atan2(y, x), rel=5e-16, abs=0)
     assert [own("atan2", -0.0, -1), own("atan2", 0, -0.0)] == [math.pi, 0]
+
+
+def test_arc_tangent_of_one_argument(own):
+    random = np.random.default_rng(3)
+    spread = random.uniform(-1, 1, 3000) * 10 ** random.uniform(-9, 9, 3000)
+    for x in [*random.uniform(-3, 3, 5000), *spread, 0.4143, 2.4143, 0, 1e-300, -math.inf]:
+        assert own("atan", x) == pytest.approx(math.atan(x), rel=1e-15, abs=0), x
+    assert math.isnan(own("atan", math.nan))

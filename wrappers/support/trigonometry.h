@@ -50,6 +50,27 @@ static __attribute__((const, noinline, unused)) om2rt_pair om2rt_sin_cos(double 
 #define om2rt_cos(x) cos(x)
 #endif
 
+/* Within 1e-15 of its size. The terms are Chebyshev's fit up to the tangent of pi / 8. */
+static inline double om2rt_atan(double x) {
+  static const double term[] = {-0x1.5555555555546p-2, 0x1.9999999990a20p-3,  -0x1.2492491dcf6e7p-3,
+                                0x1.c71c6dcf1e479p-4,  -0x1.745c7f2dc5c2dp-4, 0x1.3b0688e46275ap-4,
+                                -0x1.105e007ccd67cp-4, 0x1.d5e885b7ee229p-5,  -0x1.6f3c3017cb4e7p-5,
+                                0x1.74a2d785d5a9fp-6};
+  double t = x, base = 0;
+  const double size = fabs(x);
+  if (size > 0.4143) {
+    const double sign = copysign(1, x);
+    if (size > 2.4143)
+      t = -1 / x, base = sign * 0x1.921fb54442d18p+0;
+    else
+      t = (x - sign) / (size + 1), base = sign * 0x1.921fb54442d18p-1;
+  }
+  const double z = t * t, z2 = z * z, z4 = z2 * z2;
+  const double low = (term[0] + term[1] * z) + (term[2] + term[3] * z) * z2;
+  const double middle = (term[4] + term[5] * z) + (term[6] + term[7] * z) * z2;
+  return (base + t) + (t * z) * (low + (middle + (term[8] + term[9] * z) * z4) * z4);
+}
+
 /* The constraints of a mechanism are angles near zero, which have a short way. Modelica has no
  * negative zero, so one must not turn pi into -pi. */
 static inline double om2rt_atan2(double y, double x) {
