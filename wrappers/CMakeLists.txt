@@ -36,7 +36,8 @@ target_link_libraries(om2rt_host PUBLIC om2rt_runtime Threads::Threads)
 
 # What runs the formulas and the tables of configs.
 file(GLOB formula_sources CONFIGURE_DEPENDS extension/*.c)
-add_library(om2rt_formulas STATIC ${formula_sources} support/lookup.c support/lookup_create.c)
+add_library(om2rt_formulas STATIC ${formula_sources} support/lookup.c support/lookup_create.c
+  support/surface.c)
 target_compile_options(om2rt_formulas PRIVATE -O2 -fno-math-errno)
 target_link_libraries(om2rt_host PUBLIC om2rt_formulas)
 

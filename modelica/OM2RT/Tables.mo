@@ -51,7 +51,7 @@ package Tables "Tables whose points and method are chosen at run time"
   end Table2D;
 
   package Internal "What the blocks are made of"
-    partial block Table "What both tables have"
+    partial block Settings "How a table is read"
       parameter Integer data(min=1) = 1 "The points in use: 1 for table, or those of a config";
       parameter Method method = Method.linear "From point to point";
       parameter Extrapolation extrapolation = Extrapolation.flat "Beyond the points";
@@ -60,6 +60,10 @@ package Tables "Tables whose points and method are chosen at run time"
       parameter Real offset = 0 "Is then added to it";
       parameter Real shift = 0 "Is taken from the input";
       parameter Real stretch = 1 "Then divides the input";
+    end Settings;
+
+    partial block Table "What both tables have"
+      extends Settings;
       Interfaces.RealOutput y "Result"
         annotation (Placement(transformation(extent={{100,-10},{120,10}})));
     protected

@@ -68,7 +68,7 @@ class ExtendedModule(Module):
         )
         patches = b"".join(struct.pack("=2I", at, len(data)) + data for at, data in presets.items())
         curves, maps = (
-            tuple(p.rows.tobytes() for p in compiled.points.values() if p.inputs == inputs)
+            tuple(p.packed for p in compiled.points.values() if p.inputs == inputs)
             for inputs in (1, 2)
         )
         digest = hashlib.sha256(self.description.fingerprint.encode())

@@ -14,6 +14,8 @@ from om2rt._errors import Error
 from om2rt._files.signals import Floats
 from om2rt._formulas.arrays import evaluate
 from om2rt._formulas.parser import parse
+from om2rt._tables.crg import read_crg
+from om2rt._tables.image import read_image
 from om2rt._tables.points import MOST_POINTS, Points, from_grid
 from om2rt._tables.sheet import read_points
 from om2rt._text_values import parse_array, shape_of
@@ -21,6 +23,7 @@ from om2rt._text_values import parse_array, shape_of
 _ORIGINS = ("source", "points", "formula")
 _UNITS = ("input-unit", "input2-unit", "unit")
 _RANGE = re.compile(r"([^:]+):([^:]+):\s*([0-9]{1,9})\s*")
+_SURFACES = {".crg": read_crg, ".png": read_image}
 _PLAIN = Variable("points", "Real", "parameter", Storage("held", 0))
 
 
@@ -34,6 +37,15 @@ def points_of(node: Node, read: Callable[[Path], str]) -> Points | None:
             raise Error(f"{name} has no effect without {origin}. Remove it.")
     if not origins:
         return None
+    if node["source"] and (reader := _SURFACES.get(node.path("source").suffix.lower())):
+        for name in (name for name in ("column", "layout", *_UNITS) if node[name]):
+            raise Error(
+                f"{name} has no effect on an image or an OpenCRG file. Remove it; scale, stretch "
+                "and stretch2 change their size."
+            )
+        if node["method"] in ("step", "spline", "monotone"):
+            raise Error("An image or an OpenCRG file is always linear. Remove the method.")
+        return Points.of_surface(reader(node.path("source")))
     subject, found = f"The table {node['name']}", ["", "", ""]
     if node["source"]:
         subject = str(path := node.path("source"))

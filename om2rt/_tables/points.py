@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from om2rt import _core
 from om2rt._errors import Error
 from om2rt._files import units
 from om2rt._files.signals import Floats
+from om2rt._tables.surface import Surface
 
 # The literals of OM2RT.Tables, where "constant" is a keyword.
 METHODS = ("const", "coefficient", "step", "linear", "spline", "monotone")
@@ -23,6 +25,16 @@ class Points:
 
     rows: Floats
     units: tuple[str, ...]  # of each column, as it was given; "" for none
+    surface: Surface | None = None  # then the rows are only a coarse sample of it
+
+    @classmethod
+    def of_surface(cls, surface: Surface) -> Points:
+        whole = cls(np.zeros((0, 3)), ("", "", ""), surface)
+        corners = surface.places(surface.stations[:, None], surface.across[[0, -1]])
+        axes = (np.linspace(c.min(), c.max(), n) for c, n in zip(corners, (12, 200), strict=True))
+        x, y = (each.ravel() for each in np.meshgrid(*axes, indexing="ij"))
+        z = whole.at((METHODS.index("linear") + 1, 1, 1), x, y)
+        return dataclasses.replace(whole, rows=np.stack([x, y, z], axis=-1))
 
     @classmethod
     def of(cls, rows: Floats, given_units: list[str], subject: str) -> Points:
@@ -48,12 +60,15 @@ class Points:
     def inputs(self) -> int:
         return int(self.rows.shape[1]) - 1
 
+    @property
+    def packed(self) -> bytes:
+        """What the C code makes a table from."""
+        return self.surface.packed if self.surface else self.rows.tobytes()
+
     def at(self, way: tuple[int, int, int], u1: Floats, u2: Floats) -> Floats:
         """Return values as a step computes them. `way` has the method and the extrapolations."""
         pairs = np.stack(np.broadcast_arrays(u1, u2), axis=-1).astype(np.float64)
-        values = _core.Extension.look_up(
-            self.rows.tobytes(), self.inputs == 2, way, pairs.tobytes()
-        )
+        values = _core.Extension.look_up(self.packed, self.inputs == 2, way, pairs.tobytes())
         return np.frombuffer(values).reshape(pairs.shape[:-1])
 
 

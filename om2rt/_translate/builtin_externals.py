@@ -32,6 +32,8 @@ _TABLES = {
 BUILTIN: dict[str, str] = {
     **_TABLES,
     **{f"OM2RT_table_{name}": f"om2rt_block_table_{name}" for name in ("open", "close", "at")},
+    "OM2RT_table_slopes": "om2rt_block_table_slopes",
+    **{f"OM2RT_path_{name}": f"om2rt_path_{name}" for name in ("open", "close", "length", "at")},
     "ModelicaRandom_xorshift64star": "om2rt_xorshift64star",
     "ModelicaRandom_xorshift128plus": "om2rt_xorshift128plus",
     "ModelicaRandom_xorshift1024star": "om2rt_xorshift1024star",
@@ -55,7 +57,7 @@ RANDOM_STATE: frozenset[str] = _named(
 CHANGING: frozenset[str] = (
     RANDOM_STATE
     | {"ModelicaRandom_automaticGlobalSeed", "ModelicaInternal_print"}
-    | {"OM2RT_table_open", "OM2RT_table_close"}
+    | {"OM2RT_table_open", "OM2RT_table_close", "OM2RT_path_open", "OM2RT_path_close"}
     | {name for name in _TABLES if name.endswith(("_init", "_init2", "_init3", "_close"))}
 )
 

@@ -265,7 +265,11 @@ static int lend(const om2rt_lender *self, int inputs, int data, const int *way, 
   const om2rt_extension *e = (const void *)((const char *)self - offsetof(om2rt_extension, lender));
   const size_t index = (size_t)data - 2, has_two = inputs == 2;
   if (index >= e->table_counts[has_two]) return 0;
-  *value = om2rt_lookup_at(e->tables[has_two * e->table_counts[0] + index], way, u1, u2);
+  const om2rt_lookup *table = e->tables[has_two * e->table_counts[0] + index];
+  if (way[OM2RT_ORDER_1] == OM2RT_WITH_SLOPES)
+    om2rt_lookup_slopes(table, way, u1, u2, value);
+  else
+    *value = om2rt_lookup_at(table, way, u1, u2);
   return 1;
 }
 

@@ -1,6 +1,8 @@
 /* Extended models for Python, and tables by themselves. */
 #include "core.h"
 
+#include <math.h>
+
 #include "../extension/extension.h"
 
 typedef struct ExtensionObject {
@@ -17,14 +19,19 @@ static const om2rt_model *model_of(PyObject *module) {
   return NULL;
 }
 
+/* `points` has rows of numbers, or a surface, which the table goes on pointing into. */
 static om2rt_lookup *make_table(PyObject *points, size_t inputs) {
   char *cells;
   Py_ssize_t size;
   if (PyBytes_AsStringAndSize(points, &cells, &size) < 0) return NULL;
   const char *problem;
   const size_t rows = (size_t)size / sizeof(double) / (inputs + 1);
-  om2rt_lookup *table = om2rt_lookup_create((const void *)cells, rows, inputs + 1,
-                                            inputs == 1 ? OM2RT_PAIRS : OM2RT_TRIPLES, &problem);
+  const double *numbers = (const void *)cells;
+  om2rt_lookup *table =
+      inputs == 2 && rows && isnan(numbers[0])
+          ? om2rt_lookup_of_surface(cells, (size_t)size, &problem)
+          : om2rt_lookup_create(numbers, rows, inputs + 1,
+                                inputs == 1 ? OM2RT_PAIRS : OM2RT_TRIPLES, &problem);
   if (!table) PyErr_Format(Error, "The table cannot be used: %s", problem);
   return table;
 }

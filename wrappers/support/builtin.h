@@ -91,6 +91,17 @@ void om2rt_block_table_close(om2rt_work *w, void *table);
 double om2rt_block_table_at(om2rt_work *w, void *table, int inputs, int data, int method,
                             int beyond_1, int beyond_2, int order_1, int order_2, double u1,
                             double u2);
+void om2rt_block_table_slopes(om2rt_work *w, void *table, int data, int method, int beyond_1,
+                              int beyond_2, double u1, double u2, double *value, double *slope_1,
+                              double *slope_2);
+
+/* The paths of OM2RT.Roads. `points` has rows of x and y. */
+void *om2rt_path_open(om2rt_work *w, const char *name, const double *points, size_t rows,
+                      int closed);
+void om2rt_path_close(om2rt_work *w, void *path);
+double om2rt_path_length(om2rt_work *w, void *path);
+void om2rt_path_at(om2rt_work *w, void *path, double station, double *x, double *y, double *cosine,
+                   double *sine, double *curvature);
 
 /* Streams.print: a note in the report if `file` is empty, and otherwise a line added to the file.
  */

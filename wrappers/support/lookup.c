@@ -78,6 +78,11 @@ double om2rt_lookup_at(const om2rt_lookup *table, const int *way, double u1, dou
   if (isnan(u1) || isnan(u2)) return NAN;
   if (!table->has_two_inputs)
     return order_2 ? 0 : on_curve(table->curves, method, beyond, u1, order);
+  if (table->surface.rows) {
+    double three[3];
+    om2rt_lookup_slopes(table, way, u1, u2, three);
+    return order + order_2 > 1 ? 0 : three[order + 2 * order_2];
+  }
 
   const spot s = find(table->keys, table->count, beyond, u1);
   const om2rt_lookup_curve *a = &table->curves[s.left], *b = &table->curves[s.right];
@@ -89,6 +94,31 @@ double om2rt_lookup_at(const om2rt_lookup *table, const int *way, double u1, dou
   const double slopes[] = {between(&t, method, beyond_2, a->across, a->twists, order_2),
                            between(&t, method, beyond_2, b->across, b->twists, order_2)};
   return piece(&s, method, beyond, values, slopes, order);
+}
+
+void om2rt_lookup_slopes(const om2rt_lookup *table, const int *way, double u1, double u2,
+                         double *three) {
+  const int method = way[OM2RT_METHOD], beyond = way[OM2RT_BEYOND_1];
+  const int beyond_2 = way[OM2RT_BEYOND_2], has_points = method >= OM2RT_BY_STEP && !isnan(u1 + u2);
+  if (has_points && table->surface.rows) {
+    om2rt_surface_at(&table->surface, beyond == OM2RT_BEYOND_PERIODIC,
+                     beyond_2 == OM2RT_BEYOND_PERIODIC, u1, u2, three);
+  } else if (has_points && table->is_grid && method == OM2RT_BY_LINE) {
+    const spot s = find(table->keys, table->count, beyond, u1);
+    const om2rt_lookup_curve *a = &table->curves[s.left], *b = &table->curves[s.right];
+    const spot t = find(a->x, a->count, beyond_2, u2);
+    for (int order = 0; order < 2; order++) {
+      const double ends[] = {between(&t, method, beyond_2, a->y, NULL, order),
+                             between(&t, method, beyond_2, b->y, NULL, order)};
+      three[2 * order] = piece(&s, method, beyond, ends, NULL, 0);
+      if (!order) three[1] = piece(&s, method, beyond, ends, NULL, 1);
+    }
+  } else if (table->surface.rows && method >= OM2RT_BY_STEP) {
+    three[0] = three[1] = three[2] = NAN;
+  } else {
+    for (int i = 0; i < 3; i++)
+      three[i] = om2rt_lookup_at(table, (int[]){method, beyond, beyond_2, i == 1, i == 2}, u1, u2);
+  }
 }
 
 void om2rt_lookup_tread(const om2rt_lookup *table, int beyond, double u, double *ends) {

@@ -27,6 +27,8 @@ typedef struct om2rt_lookup om2rt_lookup;
 /* `cells` is stored by rows. It returns NULL and sets `problem` if they make no table. */
 om2rt_lookup *om2rt_lookup_create(const double *cells, size_t rows, size_t columns,
                                   om2rt_lookup_form form, const char **problem);
+/* A table of two inputs that is a surface. It does not copy `bytes`; see surface.h. */
+om2rt_lookup *om2rt_lookup_of_surface(const void *bytes, size_t size, const char **problem);
 void om2rt_lookup_free(om2rt_lookup *table);
 
 /* The places in `way`. Orders are those of a derivative, and zero for the value. */
@@ -34,6 +36,12 @@ enum { OM2RT_METHOD, OM2RT_BEYOND_1, OM2RT_BEYOND_2, OM2RT_ORDER_1, OM2RT_ORDER_
 
 /* A table of one input passes over `u2`. The constant is 1, and so is the coefficient. */
 double om2rt_lookup_at(const om2rt_lookup *table, const int *way, double u1, double u2);
+
+/* For a table of two inputs: the value, and its slopes along u1 and u2. A lender gives these three
+ * if the first order is OM2RT_WITH_SLOPES. */
+enum { OM2RT_WITH_SLOPES = -1 };
+void om2rt_lookup_slopes(const om2rt_lookup *table, const int *way, double u1, double u2,
+                         double *three);
 
 /* For a table of one input: the ends of the stretch around `u` on which the step method has one
  * value, so that ends[0] <= u < ends[1]. */

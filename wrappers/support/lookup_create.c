@@ -187,6 +187,17 @@ om2rt_lookup *om2rt_lookup_create(const double *cells, size_t rows, size_t colum
   return table;
 }
 
+om2rt_lookup *om2rt_lookup_of_surface(const void *bytes, size_t size, const char **problem) {
+  om2rt_lookup *table = calloc(1, sizeof *table);
+  *problem = table ? "its surface is damaged." : "there is not enough memory for it. Free some.";
+  if (table && om2rt_surface_view(&table->surface, bytes, size)) {
+    table->has_two_inputs = 1;
+    return table;
+  }
+  free(table);
+  return NULL;
+}
+
 void om2rt_lookup_free(om2rt_lookup *table) {
   if (table) free(table->keys), free(table->curves);
   free(table);

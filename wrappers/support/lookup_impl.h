@@ -3,6 +3,7 @@
 #define OM2RT_SUPPORT_LOOKUP_IMPL_H
 
 #include "lookup.h"
+#include "surface.h"
 
 /* Points, and the slope of each method at each of them. All arrays have `count` elements. */
 typedef struct om2rt_lookup_curve {
@@ -20,6 +21,7 @@ struct om2rt_lookup {
   size_t count;
   double *keys; /* the start of the one block that holds all numbers */
   om2rt_lookup_curve *curves;
+  om2rt_surface surface; /* in place of the keys and curves, if it has rows */
 };
 
 #endif

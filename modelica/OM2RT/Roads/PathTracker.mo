@@ -14,8 +14,7 @@ equation
   station = s;
   offset = direction[1]*(r[2] - y) - direction[2]*(r[1] - x);
   der(s) = direction*(v + pull*(r - {x, y}))/max(0.2, 1 - curvature*offset);
-  curvatureAhead = Internal.at(xs, closed, 1, s + preview)*Internal.at(ys, closed, 2, s + preview)
-    - Internal.at(ys, closed, 1, s + preview)*Internal.at(xs, closed, 2, s + preview);
+  curvatureAhead = Internal.curvatureAt(spline, s + preview);
   annotation (
     Icon(graphics={Ellipse(extent={{-10,50},{14,26}}, fillColor={190,50,30},
       fillPattern=FillPattern.Solid), Line(points={{2,38},{-12,2}}, color={190,50,30})}),

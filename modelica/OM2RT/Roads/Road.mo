@@ -6,6 +6,8 @@ model Road "The ground; declare it as `inner OM2RT.Roads.Road road`"
   parameter Units.Ratio patches[:, 5] = fill(0, 0, 5)
     "Rectangles with another friction: least and greatest x, least and greatest y, friction";
   parameter Units.Length edge(min=0) = 0.1 "Width over which a patch's friction sets in";
+  Internal.Map height(table=[0, 0; 0, 0]) "Adds to the grade's height: a table over x and y";
+  Internal.Map friction(table=[0, 0; 0, 1]) "Multiplies grip: a table over x and y";
   annotation (
     defaultComponentName="road",
     defaultComponentPrefixes="inner",
@@ -14,6 +16,7 @@ model Road "The ground; declare it as `inner OM2RT.Roads.Road road`"
       Polygon(points={{-85,-80},{-20,80},{20,80},{85,-80}}, fillColor={110,110,110},
         fillPattern=FillPattern.Solid),
       Line(points={{0,-80},{0,80}}, color={255,255,255}, pattern=LinePattern.Dash)}),
-    Documentation(info="<html><p>The height is <code>grade*{x, y}</code>. The friction is
-<code>grip</code>, or that of the last patch which covers the point.</p></html>"));
+    Documentation(info="<html><p>The height is <code>grade*{x, y} + height(x, y)</code>. The
+friction is <code>grip*friction(x, y)</code>, or that of the last patch which covers the point. A
+config's <code>&lt;lookup&gt;</code> gives either table a grid, an image or an OpenCRG file.</p></html>"));
 end Road;

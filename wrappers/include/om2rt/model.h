@@ -68,7 +68,8 @@ typedef struct om2rt_sparsity {
 
 /* Tables that a config adds, for the blocks of OM2RT.Tables. `data` counts from 2 among those with
  * so many inputs. `way` has the method, the extrapolation of each input, and the order of the
- * derivative by each input. It returns zero if there is no such table. */
+ * derivative by each input. With a first order of -1, `value` gets the value and both slopes.
+ * It returns zero if there is no such table. */
 typedef struct om2rt_lender {
   int (*look_up)(const struct om2rt_lender *self, int inputs, int data, const int *way, double u1,
                  double u2, double *value);
