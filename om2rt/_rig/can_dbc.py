@@ -27,6 +27,9 @@ _SIZES = re.compile(
     r"^[ \t]*(?:BO_ +\d+ +\w+ *: *(?P<bytes>\d+)|SG_ [^:\n]*: *(?P<at>\d+) *\| *(?P<bits>\d+))",
     re.MULTILINE,
 )
+_MULTIPLEXED = re.compile(
+    r"^[ \t]*(?:BO_ +\d+ +(?P<message>\w+)|SG_ +(?P<signal>\w+) +m\d)", re.MULTILINE
+)
 
 
 def read(path: Path) -> Database:
@@ -58,7 +61,20 @@ def _parsed(text: str) -> Database:
             ) from None
         cause = f"{type(error).__name__}: {error!s:.200}"
         raise Error(f"cantools cannot read it ({cause}). Check it in a DBC editor.") from None
+    _mark_orphans(text, database)
     return database
+
+
+def _mark_orphans(text: str, database: Database) -> None:
+    """cantools puts a multiplexed signal whose multiplexer is unclear into every frame."""
+    marked, message = set(), ""
+    for found in _MULTIPLEXED.finditer(text):
+        message = found["message"] or message
+        marked.add((message, found["signal"]))
+    for each in database.messages:
+        for signal in each.signals:
+            if (each.name, signal.name) in marked and not signal.multiplexer_ids:
+                signal.multiplexer_signal, signal.multiplexer_ids = None, [0]
 
 
 def _check_sizes(text: str) -> None:

@@ -45,6 +45,7 @@ def make(name: str, node: Node, problems: Problems, step: float) -> Module:
             f"A <can> has from 1 to {MOST_MESSAGES} messages, and this has {len(parts)}. "
             "Name each with <receive> or <send>."
         )
+    known = len(problems)
     with problems.at(node.place):
         check_interface(node["interface"] or "")
     for option in node.all("option") if node["interface"] == "socketcan" else ():
@@ -56,7 +57,6 @@ def make(name: str, node: Node, problems: Problems, step: float) -> Module:
     for key, about in _FLAGS.items():
         tables.add(new_signal(key, "algebraic", "Boolean", description=about, start=True))
     mapped: list[Mapped] = []
-    known = len(problems)
     for part in parts:
         with problems.at(part.place):
             message = can_dbc.find_message(database, part["message"])
