@@ -42,7 +42,7 @@ def tool_prefix(name):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OM2RT_CACHE", os.environ["OM2RT_TEST_TOOLS"])
         patch.setenv("OM2RT_OFFLINE", os.environ["OM2RT_TEST_OFFLINE"])
-        return conda.install(BUNDLES[name])
+        return conda.install(BUNDLES[name], lambda line: None)  # Some tests expect silence.
 
 
 def pytest_configure(config):

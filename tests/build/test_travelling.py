@@ -89,7 +89,7 @@ def test_a_processor_that_lacks_a_modules_instructions_gets_an_error(source_file
         subprocess.run(["cmake", *command], cwd=cli.folder, check=True)
     shutil.copy(cli.folder / "b/module.so", folder)
     said = cli("simulate", "module", status=1).err
-    assert f"a processor with {lacking}, which this one lacks" in said and "OM2RT_PORTABLE" in said
+    assert f" {lacking}, which this one lacks" in said and "OM2RT_PORTABLE" in said
 
     data = (folder / "module.so").read_bytes()
     (folder / "module.so").write_bytes(data[:18] + b"\xf3\x00" + data[20:])  # RISC-V

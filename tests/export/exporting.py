@@ -87,6 +87,8 @@ class Fmu:
         self.calls = fmpy.instantiate_fmu(
             folder, self.description, interface, logger=self._note, **options
         )
+        if not self.is_3:  # FMPy goes on calling FMI 2's latest logger, even once that is freed.
+            Fmu.latest = self
 
     def _note(self, *arguments):
         self.log.append((arguments[-3], arguments[-1].decode()))

@@ -52,10 +52,12 @@ def test_a_case_is_valid_and_gives_its_analytic_values(name, version):
                 output_interval=max(0.01, case["stop"] / 1000),
                 relative_tolerance=1e-9,
                 start_values=case["set"] | case["inputs"],
+                early_return_allowed=version == 3,  # or FMPy dates an end by its own step
             )
             signals["time"] = times
             found = {key: signals[key][-1] for key in case["expect"]}
-            assert found == pytest.approx(case["expect"], abs=max(case["tol"], 1e-6), rel=1e-7)
+            expected = {key: float(value) for key, value in case["expect"].items()}
+            assert found == pytest.approx(expected, abs=max(case["tol"], 1e-6), rel=1e-7)
 
 
 @pytest.mark.parametrize("name", ["Clocks", "Delays", "Mixed", "StateSelection", "Lapack"])
