@@ -26,6 +26,7 @@ MODULE_TAGS = (
     "table",
     "udp-in",
     "udp-out",
+    "motion",
     "can",
     "equations",
     "lookup",
@@ -218,6 +219,16 @@ TAGS: dict[str, Tag] = {
         ("option", "receive", "send", *_VALUES),
     ),
     **CAN_TAGS,
+    "motion": Tag(
+        "A motion platform: a washout, and a hexapod's legs within their limits.",
+        {
+            "name": _MODULE["name"],
+            "port": _count("The UDP port that it sends to. Without one it is simulated.", 1, 65535),
+            "address": Attribute("text", "Where it sends to.", "127.0.0.1"),
+            **_PLACED,
+        },
+        _VALUES,
+    ),
     "set": Tag(
         "The value of a parameter, of an input that is not wired, or the start value of a state.",
         {

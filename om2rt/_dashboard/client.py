@@ -177,6 +177,10 @@ class Client:
     def set_solver(self, module: str, solver: str) -> None:
         self._ask("solver", module=module, name=solver)
 
+    def set_motion(self, module: str, command: str) -> None:
+        """Switch a motion platform "on" or "off", "stop" it, or "clear" its stop."""
+        self._ask("motion", module=module, command=command)
+
     def stop(self) -> None:
         """End the run in order, and with it the command that serves it."""
         self._ask("stop")

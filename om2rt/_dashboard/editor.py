@@ -170,6 +170,9 @@ class Editor:
         uses_crlf = file.exists() and b"\r\n" in file.read_bytes()
         plan = loading.load(plan.request)  # afresh, since a model may have changed meanwhile
         self._complete(plan)
+        same = edits.behaviour(self._text) == edits.behaviour(running.texts[file])
+        if not same or self._session.offer:
+            self._session.check_replaceable()
         write_text(file, self._text.replace("\n", "\r\n") if uses_crlf else self._text)
         plan.request = dataclasses.replace(plan.request, texts={})
         same = edits.behaviour(self._text) == edits.behaviour(running.texts[file])

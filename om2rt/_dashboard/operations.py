@@ -92,6 +92,13 @@ class Operations:
     def edit(self, action: str, arguments: Json) -> Json:
         return self._editor.change(action, arguments)
 
+    async def motion(self, module: str, command: str) -> None:
+        """A stop needs no lock and no worker thread, which a rig that hangs may have used up."""
+        if command == "on":
+            await asyncio.to_thread(lambda: self._rig.set_motion(module, command))
+        else:
+            self._session.rig.set_motion(module, command)
+
     async def advance(self, duration: float) -> None:
         """Run for a simulated time, and pause."""
         rig = self._session.rig

@@ -27,6 +27,7 @@ _OWN_RECORDING = 512 << 20  # bytes
 _OWN_RATE = 200_000  # bytes for each simulated second
 _OWN_SIGNALS = 500
 _LOG_LINES = 200
+_REPLACING = "Running a new version"
 
 Json = dict[str, Any]
 
@@ -71,10 +72,18 @@ class Session:
         path.unlink(missing_ok=True)
         return RecordingSink(Recorder(path, signals, every), plan, _OWN_RECORDING)
 
+    def check_replaceable(self) -> None:
+        """Refuse now what `replace` would, before anything is given up for it."""
+        with self.lock, self.rig.at_rest(_REPLACING):
+            pass
+
     def replace(self, plan: Plan) -> None:
         """Start another plan, with the settings that the user has made on the present one."""
         with self.lock:
             old = self.rig
+            with old.at_rest(_REPLACING):
+                old.platforms.leave()
+            stopped = old.platforms.stopped()
             was_running = old.status().phase == "running"
             carry_over(plan, _settings(old, plan))
             old.close()
@@ -85,6 +94,9 @@ class Session:
                 self._open(old.plan, old.speed)
                 raise
             finally:
+                for name in stopped:
+                    with contextlib.suppress(Error):  # The new rig may lack it.
+                        self.rig.set_motion(name, "stop")
                 if was_running:
                     with contextlib.suppress(Error):
                         self.rig.run()
@@ -194,6 +206,7 @@ class Session:
             "priority": rig.granted.priority,
             "snapshots": [{"number": n, "time": s.time} for n, s in rig.snapshots.items()],
             "solvers": rig.solvers,
+            "platforms": rig.platforms.describe(),
             "offer": self.offer,
             "recordingIsFull": self.recording.is_full,
         }

@@ -46,6 +46,7 @@ class Watcher:
         with self.lock:
             if not (plan := self._ready):
                 raise Error("There is nothing new to run. Save one of the rig's files first.")
+            self._session.check_replaceable()
             self._ready = self._session.offer = None
             self._session.replace(plan)
 

@@ -12,7 +12,7 @@ import numpy as np
 from om2rt import _core
 from om2rt._description import Scalar, Variable
 from om2rt._errors import Error
-from om2rt._rig import can_module, udp
+from om2rt._rig import can_module, motion, udp
 from om2rt._rig.can_adapter import Adapter
 from om2rt._rig.order import start_order
 from om2rt._rig.plan import Module, Plan, Signal, Wire
@@ -218,7 +218,8 @@ class Assembly:
             else:
                 ops.append((_OUTPUT, self.index[item]))
                 unaccepted.pop(item, None)
-        return ops + [(_ACCEPT, self.index[module]) for module in unaccepted if module.model]
+        accepting = [*(m for m in unaccepted if m.model), *motion.modules_of(self.plan)]
+        return ops + [(_ACCEPT, self.index[module]) for module in accepting]
 
     def open(self, taps: Iterable[_core.Tap], speed: float, feed: bytes = b"") -> None:
         """Open and start the modules. The host is then paused at its start time."""

@@ -13,7 +13,7 @@ from om2rt._config.grammar import MODULE_TAGS
 from om2rt._config.reading import Node, Place, Problems, TooManyProblems, default_node
 from om2rt._errors import Error, nearest
 from om2rt._files.atomic import check_output
-from om2rt._rig import order, panel, shown, wiring
+from om2rt._rig import motion, order, panel, shown, wiring
 from om2rt._rig.data_sets import Files, Given
 from om2rt._rig.makers import Maker
 from om2rt._rig.plan import DEFAULT_STEP, Plan, Recorder, Request, Signal
@@ -98,6 +98,7 @@ class _Loader:
         for scope, node in self._each("safe"):
             with problems.at(node.place):
                 wiring.declare_safe(plan, node, scope.prefix)
+        motion.settle(plan, problems)
         plan.order = order.schedule(plan, problems, self._progress)
         plan.scene_nodes = [(scope.prefix, node) for scope, node in self._each("scene")]
         shown.choose_units(plan, root, problems)
@@ -213,7 +214,7 @@ class _Loader:
             node, scope = self._declared[name]
             period = substeps = 1
             with self.problems.at(node.place):
-                period, substeps = _rate(node["step"] or scope.step or plan.step, plan.step)
+                period, substeps = _rate(_step_of(node, scope) or plan.step, plan.step)
             plan.broken[name] = node
             with self.problems.at(node.place):
                 plan.modules[name] = maker.make(name, node, values[name], period, substeps)
@@ -263,6 +264,11 @@ class _Loader:
                     signals += self.plan.matching(child["name"])
             with self.problems.at(node.place):
                 add_recorder(self.plan, node.path("file"), signals, node["interval"])
+
+
+def _step_of(node: Node, scope: Scope) -> float | None:
+    """A module whose element takes no step goes with every tick."""
+    return node["step"] or scope.step if node.tag != "motion" else None
 
 
 def _rate(step: float, tick: float) -> tuple[int, int]:

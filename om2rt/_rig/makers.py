@@ -21,6 +21,7 @@ from om2rt._rig import (
     equations,
     extending,
     junction,
+    motion,
     python_module,
     udp,
 )
@@ -40,6 +41,7 @@ from om2rt._simulation.opening import (
 _CAPS = ("max-events", "max-event-iterations", "max-newton-iterations")
 _MAKERS: dict[str, Callable[[str, Node], Module]] = {
     "c-module": c_module.make,
+    "motion": motion.make,
     "python-module": python_module.make,
     "source": built_in.make_source,
     "system": junction.make,

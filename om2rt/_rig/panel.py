@@ -9,7 +9,7 @@ from om2rt._config.reading import Node, Problems
 from om2rt._config.sample import control_for, range_of, usual_display_unit
 from om2rt._config.sound_tags import SOUND_TAGS
 from om2rt._errors import Error
-from om2rt._rig import curves
+from om2rt._rig import curves, motion
 from om2rt._rig.plan import Plan, Signal
 from om2rt._rig.shown import chosen_unit, convert_widget
 from om2rt._rig.sounds import describe_sound
@@ -87,6 +87,8 @@ def _default_groups(plan: Plan) -> list[Json]:
     controls: list[Json] = []
     plots: list[Json] = []
     for signal in plan.principal():
+        if signal.module.code == motion.CODE:  # It has its own switches, on every tab.
+            continue
         widget: Json = {"label": None, "span": 1, "signals": [describe_for_people(plan, signal)]}
         if signal.is_input and signal.name not in plan.wires:
             ends = {key: widget["signals"][0][key] for key in ("min", "max")}

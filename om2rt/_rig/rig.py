@@ -24,6 +24,7 @@ from om2rt._rig.assembly import Assembly
 from om2rt._rig.makers import solver_settings
 from om2rt._rig.notes import Notes
 from om2rt._rig.plan import Module, Plan, Signal
+from om2rt._rig.platforms import Platforms
 from om2rt._rig.python_module import Runner
 from om2rt._rig.recorders import Journal, Pump, Sink, ring_rows, sink_for
 from om2rt._rig.recording import Json
@@ -105,6 +106,7 @@ class Rig:
         self._assembly = Assembly(plan)
         self._host = self._assembly.host
         self._notes = Notes(plan.modules, self._host)
+        self.platforms = Platforms(plan, self._host)
         self.sinks = [*(sink_for(recorder, plan) for recorder in plan.recorders), *more_sinks]
         taps = self._make_taps()
         try:
@@ -116,6 +118,7 @@ class Rig:
             self._assembly.open(taps, speed, feed)
             self.pump.start()
             self.granted = scheduling.arrange(plan, self._host, self._is_on_clock())
+            self.platforms.prioritise(self.granted.priority)
         except BaseException:
             self.close()
             raise
@@ -228,6 +231,17 @@ class Rig:
             finally:
                 self._untold_since = None
 
+    @contextlib.contextmanager
+    def at_rest(self, what: str) -> Iterator[None]:
+        """Refuse something that a motion platform must not feel, or keep all off during it."""
+        with self._lock, self.platforms.held(what):
+            yield
+
+    def set_motion(self, name: str, command: str) -> None:
+        """Switch a motion platform. What takes it to rest waits for no other command."""
+        with self._lock if command == "on" else contextlib.nullcontext():
+            self.platforms.command(name, command)
+
     def _journal(self) -> Journal:
         status = self.status()
         # A running host may be counting a cycle whose outside values it has not yet read.
@@ -258,7 +272,7 @@ class Rig:
             raise Error(f"The speed must lie between 1e-6 and 1e6, and {speed:g} does not.")
         if self.plan.trigger:
             raise Error(f"The rig follows {self.plan.trigger.name}, so it has no speed of its own.")
-        with self._lock:
+        with self.at_rest("Another speed") if speed != self.speed else self._lock:
             changes = bool(speed) != bool(self.speed)
             if changes and not speed:
                 self.granted = scheduling.arrange(self.plan, self._host, False)
@@ -266,12 +280,18 @@ class Rig:
             self.speed = speed
             if changes and speed:
                 self.granted = scheduling.arrange(self.plan, self._host, True)
+                self.platforms.prioritise(self.granted.priority)
 
     def read(self, signals: Sequence[Signal]) -> list[Scalar]:
         """Return some values, all from one tick."""
         items = tuple(self._assembly.to_read(signal, as_given=True) for signal in signals)
-        found = self._command(_READ, items=items).values
+        found = self._current(signals, self._command(_READ, items=items).values)
         return [as_scalar(s.variable, value) for s, value in zip(signals, found, strict=True)]
+
+    def _current(self, signals: Sequence[Signal], values: list[float]) -> list[float]:
+        if self.status().phase != "running":
+            self.platforms.update(signals, values)
+        return values
 
     def sampler(self, signals: Sequence[Signal]) -> Callable[[], tuple[float, Floats]]:
         """Return a function that gives the time, and some values from it. NaN is for no value."""
@@ -279,7 +299,7 @@ class Rig:
 
         def sample() -> tuple[float, Floats]:
             outcome = self._submit(_READ, items=items)
-            return outcome.time, np.array(outcome.values, dtype=np.float64)
+            return outcome.time, np.array(self._current(signals, outcome.values), dtype=np.float64)
 
         return sample
 
@@ -289,7 +309,9 @@ class Rig:
         for signal, _ in writes:
             if signal.variable.settable == "start":
                 raise Error(f"{signal.name} only shapes the initial values. Give it to a reset.")
-        self._write(writes)
+        states = [s.name for s, _ in writes if s.variable._storage.stage == "state"]
+        with self.at_rest(f"A jump of {states[0]}") if states else contextlib.nullcontext():
+            self._write(writes)
 
     def _write(self, writes: list[Write]) -> None:
         # A module can refuse. The inputs come last, so that they then stay as they were.
@@ -316,7 +338,7 @@ class Rig:
         wanted = {signal.name: value for signal, value in writes}
         pairs = itertools.zip_longest(self._assembly.outside, outside, fillvalue=0)
         items = tuple((-1, slot, value) for slot, value in pairs)
-        with self._journaled() as note:
+        with self.at_rest("A reset"), self._journaled() as note:
 
             def start_with(more: dict[str, Scalar]) -> str | None:
                 self._plan_start(self.given | more)
@@ -357,7 +379,7 @@ class Rig:
 
     def rewind(self, number: int) -> None:
         """Go back to a snapshot, with its inputs, parameters and solvers."""
-        with self._journaled() as note:
+        with self.at_rest("A rewind"), self._journaled() as note:
             if not (saved := self.snapshots.get(number)):
                 raise Error(f"There is no snapshot {number}. The latest {MOST_SNAPSHOTS} are kept.")
             outcome = self._submit(_RESTORE, subject=saved.memory)
@@ -374,7 +396,7 @@ class Rig:
         if not module or not module.model:
             raise Error(f"There is no model {name!s:.100}. The rig has {', '.join(self.solvers)}.")
         settings = solver_settings(self.plan, module, solver, strict=False)
-        with self._journaled() as note:
+        with self.at_rest("Another solver"), self._journaled() as note:
             instance = self._assembly.instances.get((module, settings.solver.name))
             if not instance:
                 instance = self._assembly.spare_instance(module, settings, self._start_of(module))
@@ -451,10 +473,12 @@ class Rig:
         with self._lock:
             if self._final:
                 return
+            self.platforms.leave()
             if self._assembly.is_open:
                 with contextlib.suppress(Error):  # A rig that does not answer fails anyway.
                     self._judge()
             stuck = self._quit()
+            self.platforms.finish()
             status = self.status()
             self._notes.collect()
             unsafe = [runner.failure for runner in self._runners]

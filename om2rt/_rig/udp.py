@@ -75,7 +75,7 @@ def make(name: str, node: Node, problems: Problems, replays: bool) -> Module:
         is_external=True,
         can_wait=receives,
         takes_safe_values=not receives,
-        texts=[] if replays else [_numeric(node["address"] or "127.0.0.1")],
+        texts=[] if replays else [numeric_address(node["address"])],
         setup=setup,
     )
 
@@ -95,9 +95,10 @@ def _field(node: Node, kind: str, receives: bool) -> Variable:
     )
 
 
-def _numeric(address: str) -> str:
+def numeric_address(address: str) -> str:
+    """Return an address in numbers. An empty one is the loopback address."""
     try:
-        found = socket.getaddrinfo(address, None, type=socket.SOCK_DGRAM)
+        found = socket.getaddrinfo(address or "127.0.0.1", None, type=socket.SOCK_DGRAM)
     except (OSError, UnicodeError):
         raise Error(f"The address {address[:100]} is not known. Give it in numbers.") from None
     return str(min(found, key=lambda each: each[0] != socket.AF_INET)[4][0])

@@ -11,11 +11,22 @@ import numpy as np
 
 from om2rt._config.reading import Known, Node, Problems
 from om2rt._errors import Error, nearest
+from om2rt._rig import motion
 from om2rt._rig.plan import Plan
 from om2rt._scene import format as scenes
-from om2rt._scene import meshes
+from om2rt._scene import meshes, platform
 from om2rt._scene.binding import Binding
-from om2rt._scene.format import MOST_PARTS, WORLD, Z_UP, Camera, Direction, Scene, Shape, Values
+from om2rt._scene.format import (
+    MOST_PARTS,
+    WORLD,
+    Z_UP,
+    Camera,
+    Direction,
+    Frame,
+    Scene,
+    Shape,
+    Values,
+)
 from om2rt._scene.quantities import Quantities, constant
 
 _TURNS = {"rotation": "angles", "matrix": "matrix", "quaternion": "quaternion"}
@@ -30,6 +41,7 @@ def compose(plan: Plan, problems: Problems) -> Binding | None:
                 for variable in scene.variables():
                     module.select(variable)
                 own[f"{name}."] = scene
+    own |= {f"{module.name}.": platform.scene_of(module) for module in motion.modules_of(plan)}
     if not own and not plan.scene_nodes:
         return None
     composer = _Composer(plan, problems)
@@ -64,11 +76,12 @@ class _Composer:
         self._worlds = {"": WORLD}  # by unit: the frame of its own coordinates
         self._owners: list[str] = []  # the unit of each shape
         self._hidden: list[str] = []
+        self._unplaced = [f"{module.name}." for module in motion.modules_of(plan)]  # platforms
         self._links: dict[int, tuple[str, str, Node]] = {}  # frames whose parents are yet names
 
     def compose(self, own: dict[str, Scene]) -> Scene:
         scene, nodes = self._scene, self._plan.scene_nodes
-        ups = {unit: each.up for unit, each in own.items()}
+        ups = {unit: each.up for unit, each in own.items() if unit not in self._unplaced}
         for unit, node in nodes:
             if axis := node["up"]:
                 ups[unit] = tuple(
@@ -91,7 +104,20 @@ class _Composer:
         self._link()
         owned = zip(scene.shapes, self._owners, strict=True)
         scene.shapes = [shape for shape, unit in owned if not unit.startswith(tuple(self._hidden))]
+        shown = {unit for unit in self._owners if not unit.startswith(tuple(self._hidden))}
+        self._line_up(aside=bool(shown - set(self._unplaced)))
         return self._sorted()
+
+    def _line_up(self, aside: bool) -> None:
+        """Stand the motion platforms that no <place> has moved side by side."""
+        frames, across = self._scene.frames, 0.0
+        for unit in self._unplaced:
+            (radius,) = motion.values_of(self._plan.modules[unit[:-1]], "baseRadius")
+            across += 1.2 * radius * (unit != self._unplaced[0])
+            frames[self._mounts[unit]] = Frame(WORLD, (across, 0.0, 0.0), aside=aside)
+            by = _alignment(Z_UP, self._scene.up)
+            frames[self._worlds[unit]] = replace(frames[self._worlds[unit]], by=by)
+            across += 1.2 * radius
 
     def _up(self, unit: str, ups: dict[str, Direction]) -> Direction:
         """A config that does not say which way is up follows the first of its parts that does."""
@@ -164,6 +190,7 @@ class _Composer:
             raise Error(f"{name[:200]} is no module or include that has shapes.{hint}")
         self._pose(self._mounts[f"{name}."], node, unit)
         self._hidden += [f"{name}."] * node["hidden"]
+        self._unplaced = [each for each in self._unplaced if each != f"{name}."]
 
     def _camera(self, node: Node, unit: str, parent: int) -> None:
         name, angle = unit + node["name"], node["angle"]

@@ -71,6 +71,7 @@ class Frame:
     target: int = WORLD
     scale: float = 1.0  # of the position
     name: str = ""
+    aside: bool = False  # what it carries is shown in a corner of the view
 
 
 @dataclass(frozen=True)

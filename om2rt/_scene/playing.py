@@ -17,7 +17,7 @@ from om2rt._description import Variable
 from om2rt._errors import Error
 from om2rt._files.matlab import read_mat
 from om2rt._files.signals import Floats
-from om2rt._rig import loading, replay
+from om2rt._rig import loading, motion, replay
 from om2rt._rig.plan import Plan
 from om2rt._rig.recording import Reader, Recording
 from om2rt._rig.rig import Rig
@@ -100,9 +100,11 @@ def from_file(model: Model, path: Path, parameters: Mapping[str, Any]) -> Playba
 
 
 def from_config(plan: Plan, progress: Callable[[float], None]) -> Playback:
-    """Run a rig off the clock, without its own recorders."""
+    """Run a rig off the clock, without its own recorders. Its motion platforms send nothing."""
     for module in plan.modules.values():
-        if module.is_external and not module.python_class:
+        if module.code == motion.CODE:
+            module.values["port"] = 0
+        elif module.is_external and not module.python_class:
             raise Error(
                 f"{module.name} talks to the outside, so the rig must run on the clock. See it "
                 "live with `om2rt run`, or record it with `-o run.om2rec` and view that file."

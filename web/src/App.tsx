@@ -4,6 +4,7 @@ import { Transport, Vitals } from "./Header";
 import { useKept, useLink } from "./hooks";
 import { Icon, IconButton } from "./Icon";
 import { link } from "./link";
+import { Motion } from "./Motion";
 import { Log, Notices } from "./Notices";
 import { Panel } from "./Panel";
 import { WholeView } from "./scene/View";
@@ -21,6 +22,7 @@ function CameraWindow({ layout }: { layout: Layout }) {
   return (
     <div className="app">
       <title>{`${layout.title} · om2rt`}</title>
+      <Motion />
       <Notices />
       <main>
         {layout.hasScene ? (
@@ -72,6 +74,7 @@ function Rig({ layout, onTheme }: { layout: Layout; onTheme: () => void }) {
         </button>
         <IconButton icon="theme" label="Light or dark" onClick={onTheme} />
       </header>
+      <Motion />
       <Notices />
       <div className="body" inert={!isConnected}>
         <main>

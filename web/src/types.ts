@@ -91,6 +91,16 @@ export interface Timing {
   max: number;
 }
 
+export interface Platform {
+  name: string;
+  state: "off" | "ramping in" | "on" | "returning" | "stopped";
+  cause: string;
+  isLatched: boolean;
+  travel: number;
+  target: string | null;
+  enabledBy: string | null;
+}
+
 export interface Status {
   phase: "paused" | "running" | "ended" | "failed";
   time: number;
@@ -103,6 +113,7 @@ export interface Status {
   priority: number;
   snapshots: { number: number; time: number }[];
   solvers: Record<string, string>;
+  platforms: Platform[];
   offer: { state: "building" | "ready" | "failed"; files: string; message?: string } | null;
   recordingIsFull: boolean;
   lines: string[];

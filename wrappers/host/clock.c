@@ -27,7 +27,7 @@ void host_set_speed(host *h, double speed, bool at_tick) {
   if (left > 0) h->anchor_time += (int64_t)fmin(left / speed, 4e18);
 }
 
-static void sleep_until(int64_t time) {
+void host_sleep_until(int64_t time) {
   const struct timespec until = {time / 1000000000, time % 1000000000};
   while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR) continue;
 }
@@ -80,7 +80,7 @@ bool host_sleep(host *h) {
     return take_overrun(h, now - deadline, is_counted);
   }
   while (RARELY(deadline - now > 2 * SLICE)) {
-    sleep_until(now + SLICE);
+    host_sleep_until(now + SLICE);
     if (has_mail(h)) host_serve(h, false);
     if (phase_of(h) != HOST_RUNNING) return false;
     if (is_unpaced(h) || h->hurried) {
@@ -91,7 +91,7 @@ bool host_sleep(host *h) {
     now = om2rt_clock();
     deadline = deadline_of(h);
   }
-  sleep_until(deadline);
+  host_sleep_until(deadline);
   h->woke = om2rt_clock();
   histogram_add(&h->lateness, h->woke - deadline);
   return true;

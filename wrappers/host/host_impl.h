@@ -1,4 +1,5 @@
-/* What the files of the host share. All of it runs on the host's thread, or before that starts. */
+/* What the files of the host share. It runs on the host's thread or before that starts, but for
+ * what a motion platform's thread uses. */
 #ifndef OM2RT_HOST_IMPL_H
 #define OM2RT_HOST_IMPL_H
 
@@ -37,6 +38,7 @@ bool host_collect(host_module *m, double seconds);
 
 /* clock.c. The last three return false if the tick has not come. */
 void host_anchor(host *h);
+void host_sleep_until(int64_t time);
 void host_set_speed(host *h, double speed, bool at_tick);
 bool host_await_step(host *h, host_module *m);
 bool host_sleep(host *h);

@@ -12,6 +12,7 @@
 
 #include "../instance/system.h"
 #include "packet.h"
+#include "udp_link.h"
 
 enum { HOLD, FALL_BACK, STOP };                   /* on a timeout */
 enum { RECEIVED, LOST, LATE, MALFORMED, COUNTS }; /* the outputs after the fields; then `stale` */
@@ -24,9 +25,7 @@ typedef struct udp_setup {
 } udp_setup;
 
 typedef struct udp {
-  int socket;
-  struct sockaddr_storage address;
-  socklen_t address_size;
+  udp_link link;
   uint64_t counter; /* of the latest packet that was taken, or of the next to be sent */
   uint64_t counts[COUNTS];
   unsigned late_in_a_row;
@@ -42,32 +41,18 @@ static const udp_setup *setup_of(om2rt_module_data *d) {
 
 static void close_socket(om2rt_module_data *d) {
   udp *u = d->handle;
-  if (u->socket >= 0) close(u->socket);
+  udp_link_close(&u->link);
   free(u);
 }
 
 static om2rt_status open_socket(om2rt_module_data *d) {
   const udp_setup *s = setup_of(d);
-  const struct addrinfo hints = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV,
-                                 .ai_socktype = SOCK_DGRAM};
-  struct addrinfo *found;
-  char port[16];
-  snprintf(port, sizeof port, "%d", (int)s->port);
-  if (getaddrinfo(d->texts[0], port, &hints, &found))
-    return host_refuse(d, "%.100s is no address.", d->texts[0]);
-
   udp *u = d->handle = calloc(1, sizeof *u + 2 * (size_t)s->size);
-  if (u) {
-    u->latest = u->packet + (size_t)s->size;
-    u->address_size = found->ai_addrlen;
-    memcpy(&u->address, found->ai_addr, found->ai_addrlen);
-    u->socket = socket(found->ai_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  }
-  const int error = errno;
-  freeaddrinfo(found);
-  if (u && u->socket >= 0) return OM2RT_OK;
+  if (!u) return host_refuse(d, "There is not enough memory for it.");
+  u->latest = u->packet + (size_t)s->size;
+  if (udp_link_open(&u->link, d, d->texts[0], (int)s->port) == OM2RT_OK) return OM2RT_OK;
   free(u);
-  return host_refuse(d, "The system gives no socket: %s.", strerror(error));
+  return OM2RT_FAILED;
 }
 
 /* In */
@@ -75,8 +60,9 @@ static om2rt_status open_socket(om2rt_module_data *d) {
 static om2rt_status open_in(om2rt_module_data *d) {
   if (open_socket(d) != OM2RT_OK) return OM2RT_FAILED;
   const udp *u = d->handle;
-  setsockopt(u->socket, SOL_SOCKET, SO_RCVBUF, &(int){1 << 20}, sizeof(int));
-  if (!bind(u->socket, (const struct sockaddr *)&u->address, u->address_size)) return OM2RT_OK;
+  setsockopt(u->link.socket, SOL_SOCKET, SO_RCVBUF, &(int){1 << 20}, sizeof(int));
+  if (!bind(u->link.socket, (const struct sockaddr *)&u->link.address, u->link.address_size))
+    return OM2RT_OK;
   host_refuse(d, "Cannot listen on port %d of %.100s: %s. Choose another port or address.",
               (int)setup_of(d)->port, d->texts[0], strerror(errno));
   close_socket(d);
@@ -104,7 +90,7 @@ static bool is_in_order(udp *u, const udp_setup *s) {
 
 /* Looks at one packet. Returns false if none is waiting. */
 static bool receive(udp *u, const udp_setup *s) {
-  const ssize_t size = recv(u->socket, u->packet, (size_t)s->size, MSG_TRUNC);
+  const ssize_t size = recv(u->link.socket, u->packet, (size_t)s->size, MSG_TRUNC);
   if (size < 0) return false;
   bool sound = size == s->size;
   for (size_t i = 0; sound && i < s->field_count; i++)
@@ -126,7 +112,7 @@ static om2rt_status wait_for_packet(om2rt_module_data *d, double seconds) {
     const bool any = receive(u, setup_of(d));
     if (left <= 0) break;
     const struct timespec time = {left / 1000000000, left % 1000000000};
-    if (!any) ppoll(&(struct pollfd){.fd = u->socket, .events = POLLIN}, 1, &time, NULL);
+    if (!any) ppoll(&(struct pollfd){.fd = u->link.socket, .events = POLLIN}, 1, &time, NULL);
   }
   return u->fresh ? OM2RT_OK : OM2RT_RETRY;
 }
@@ -138,7 +124,7 @@ static void take_waiting_packets(om2rt_module_data *d) {
   while (count < MOST_IN_A_STEP && receive(u, setup_of(d))) count++;
   uint32_t memory[SK_MEMINFO_VARS] = {0};
   if (count < 2 || u->has_overflowed ||
-      getsockopt(u->socket, SOL_SOCKET, SO_MEMINFO, memory, &(socklen_t){sizeof memory}))
+      getsockopt(u->link.socket, SOL_SOCKET, SO_MEMINFO, memory, &(socklen_t){sizeof memory}))
     return;
   if ((u->has_overflowed = memory[SK_MEMINFO_DROPS]))
     d->log(d,
@@ -181,9 +167,7 @@ const om2rt_module_type udp_in_type = {.version = OM2RT_MODULE_VERSION,
 
 static void transmit(om2rt_module_data *d) {
   udp *u = d->handle;
-  if (sendto(u->socket, u->packet, (size_t)setup_of(d)->size, 0,
-             (const struct sockaddr *)&u->address, u->address_size) >= 0)
-    return;
+  if (udp_link_send(&u->link, u->packet, (size_t)setup_of(d)->size)) return;
   if (u->counts[LOST]++) return;
   char text[200];
   snprintf(text, sizeof text, "A packet could not be sent: %s. Its output `lost` counts them.",

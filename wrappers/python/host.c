@@ -221,6 +221,8 @@ static PyMethodDef host_methods[] = {
     {"sprung", host_sprung, METH_O, NULL},
     {"next_request", host_next_request, METH_VARARGS, NULL},
     {"answer", host_answer, METH_VARARGS, NULL},
+    {"motion", host_motion, METH_VARARGS, NULL},
+    {"hexapod_is_stiff", hexapod_is_stiff_call, METH_O | METH_STATIC, NULL},
     {"thread_ids", host_thread_ids, METH_NOARGS, NULL},
     {"abandon", host_abandon, METH_NOARGS, NULL},
     {"close", host_close, METH_NOARGS, NULL},

@@ -39,6 +39,10 @@ PyObject *host_next_request(PyObject *self, PyObject *arguments);
 PyObject *host_answer(PyObject *self, PyObject *arguments);
 PyObject *describe_library(PyObject *unused, PyObject *path);
 
+/* host_motion.c */
+PyObject *host_motion(PyObject *self, PyObject *arguments);
+PyObject *hexapod_is_stiff_call(PyObject *unused, PyObject *bytes);
+
 /* host_commands.c */
 PyObject *host_command_call(PyObject *self, PyObject *arguments, PyObject *keywords);
 PyObject *host_status(PyObject *self, PyObject *unused);

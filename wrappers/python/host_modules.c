@@ -2,6 +2,7 @@
 #include "host.h"
 
 #include "../instance/system.h"
+#include "../modules/motion.h"
 
 static void close_library(PyObject *capsule) {
   om2rt_library_close(PyCapsule_GetPointer(capsule, NULL));
@@ -68,7 +69,8 @@ static const om2rt_module_type stand_in_type = {.version = OM2RT_MODULE_VERSION,
 static const om2rt_module_type *find_type(HostObject *self, const char *name) {
   const om2rt_module_type *type, *const own[] = {&model_type,    &source_type,   &table_type,
                                                  &udp_in_type,   &udp_out_type,  &bridge_type,
-                                                 &stand_in_type, &junction_type, &can_type};
+                                                 &stand_in_type, &junction_type, &motion_type,
+                                                 &can_type};
   for (size_t i = 0; i < Py_ARRAY_LENGTH(own); i++)
     if (!strcmp(name, own[i]->name)) return own[i];
   PyObject *library = load_type(name, &type);
@@ -122,6 +124,7 @@ PyObject *host_add(PyObject *object, PyObject *arguments) {
   m->worker = worker >= 0 ? &h->workers[worker] : NULL;
   if (type == &model_type) m->inside = model_inside;
   if (type == &udp_out_type) m->inside = udp_out_inside;
+  if (type == &motion_type) m->inside = motion_inside;
   m->is_remote = type == &bridge_type;
   if (type == &bridge_type && !make_bridge(self, m)) return NULL;
   Py_RETURN_NONE;

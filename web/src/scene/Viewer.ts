@@ -1,6 +1,7 @@
 // A canvas that shows a scene. It draws only when something has changed.
 
 import { PCFShadowMap, Raycaster, Vector2, WebGLRenderer, Scene as World } from "three";
+import { Aside, split } from "./Aside";
 import { Cast } from "./Cast";
 import type { Figure } from "./Figure";
 import { camerasOf, Operator } from "./Operator";
@@ -21,6 +22,7 @@ export class Viewer {
   private readonly operator: Operator;
   private readonly sizing: ResizeObserver;
   private cast: Cast | null = null;
+  private aside: Aside | null = null;
   private loading: Cast | null = null;
   private pose: Pose | null = null;
   private shown: Pose | null = null;
@@ -53,11 +55,14 @@ export class Viewer {
 
   /** Shows another scene, with room for some poses. It returns what is wrong with the meshes. */
   async setScene(scene: Scene, samples: Promise<Pose[]>): Promise<string[]> {
-    const cast = new Cast(scene);
+    const [main, beside] = split(scene);
+    const cast = new Cast(main);
     this.loading = cast;
-    const [problems, poses] = await Promise.all([cast.load(), samples]);
+    const aside = beside && new Aside(beside);
+    const [problems, more, poses] = await Promise.all([cast.load(), aside?.cast.load(), samples]);
     if (this.loading !== cast) {
       cast.dispose();
+      aside?.cast.dispose();
       return [];
     }
     for (const pose of poses) cast.show(pose);
@@ -65,11 +70,12 @@ export class Viewer {
     const same = (key: "frames" | "cameras") => before?.[key].length === scene[key].length;
     this.isAimed &&= this.operator.isHandled && same("frames") && same("cameras");
     this.cast?.dispose();
-    [this.cast, this.shown] = [cast, null];
+    this.aside?.cast.dispose();
+    [this.cast, this.aside, this.shown] = [cast, aside, null];
     if (!same("frames")) this.carrier = WORLD;
     this.world.add(cast.group);
     this.setTheme(this.isDark);
-    return problems;
+    return [...problems, ...(more ?? [])];
   }
 
   setPose(pose: Pose | null): void {
@@ -82,6 +88,7 @@ export class Viewer {
 
   setTheme(isDark: boolean): void {
     this.isDark = isDark;
+    this.aside?.setTheme(isDark);
     this.scenery.setColors(isDark, this.cast?.scene.groundColor ?? []);
     this.invalidate();
   }
@@ -131,6 +138,7 @@ export class Viewer {
     const cell = 10 ** Math.round(Math.log10(Math.min(size, cast.size || 1) / 8));
     this.scenery.arrange(camera, focus, reach, cell, cast.ground);
     renderer.render(this.world, camera);
+    if (!operator.isEye) this.aside?.draw(renderer, pose, width, height);
     this.canvas.ariaBusy = "false";
   }
 
@@ -139,7 +147,8 @@ export class Viewer {
     this.sizing.disconnect();
     this.operator.dispose();
     this.cast?.dispose();
-    this.cast = this.loading = null;
+    this.aside?.cast.dispose();
+    this.cast = this.loading = this.aside = null;
     this.renderer.dispose();
     this.renderer.forceContextLoss();
     this.canvas.remove();

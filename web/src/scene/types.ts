@@ -13,6 +13,7 @@ export interface Frame {
   target: number;
   scale: number;
   name: string;
+  aside?: boolean;
 }
 
 export type Solid =
