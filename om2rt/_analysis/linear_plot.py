@@ -45,7 +45,7 @@ def plot_linear(
             text = f"{mode.frequency:.3g} Hz, {mode.damping:.1%}"
             place = (mode.eigenvalue.real, mode.eigenvalue.imag)
             axes.annotate(text, place, (0, 7), textcoords="offset points", fontsize=8, ha="center")
-        _complex_plane(axes, values, "Eigenvalues")
+        _complex_plane(axes, values, "Eigenvalues", _slow_part(values))
 
         hertz = _frequencies(model)
         gains = model.response(hertz)[:, :MOST_CURVES]
@@ -91,11 +91,11 @@ def _bode(size: Axes, phase: Axes, hertz: Floats, gains: Complexes) -> None:
     phase.locator_params(axis="y", steps=[1.5, 1.8, 3, 4.5, 9, 10])
 
 
-def _complex_plane(axes: Axes, values: Complexes, title: str) -> None:
+def _complex_plane(axes: Axes, values: Complexes, title: str, slow: float) -> None:
     axes.axhline(0, color="black", linewidth=0.6, zorder=1)
     axes.axvline(0, color="black", linewidth=0.6, zorder=1)
     axes.set(title=title, xlabel="real part [1/s]", ylabel="imaginary part [rad/s]")
-    if slow := _slow_part(values):
+    if slow:
         axes.set_xscale("symlog", linthresh=slow)
         if np.abs(values.imag).max() > 10 * slow:
             axes.set_yscale("symlog", linthresh=slow)
@@ -146,9 +146,19 @@ def plot_locus(
     locus: RootLocus,
     panels: Mapping[str, Mapping[str, Sequence[float]]],
     title: str = "",
+    slower_than: float | None = None,
 ) -> None:
     """Draw a root locus. Each of the further `panels` has a title and curves over the values."""
     values, branches = locus.values, locus.eigenvalues
+    # Sorted parts give unbroken curves where branches meet and part.
+    real, imaginary = np.sort(branches.real), np.sort(np.abs(branches.imag))
+    slow = _slow_part(branches)
+    if slower_than is not None:
+        is_shown = branches.real > -slower_than
+        if not is_shown.any():
+            raise Error(f"No mode decays slower than {slower_than:g} 1/s. Give a larger rate.")
+        branches, slow = np.where(is_shown, branches, complex(np.nan, np.nan)), 0.0
+        real, imaginary = np.where(real > -slower_than, real, np.nan), np.abs(branches.imag)
     label = labelled(locus.name, locus._unit)
     count = 2 + len(panels)
     with drawing(path, 12, 1 + 2.3 * count) as figure:
@@ -158,22 +168,23 @@ def plot_locus(
         dots = plane.scatter(branches.real, branches.imag, 12, colours, zorder=3)
         plane.plot(branches[0].real, branches[0].imag, "kx", markersize=7, zorder=4)
         figure.colorbar(dots, ax=plane, label=label, location="bottom", aspect=40)
-        _complex_plane(plane, branches, f"Eigenvalues, with × at {locus.name} = {values[0]:.6g}")
+        heading = f"Eigenvalues, with × at {locus.name} = {values[0]:.6g}"
+        _complex_plane(plane, branches, heading, slow)
 
         growth, frequency, *others = (figure.add_subplot(grid[k, 1]) for k in range(count))
-        # Sorted parts give unbroken curves where branches meet and part.
         marker = "." if len(values) < 30 else ""
-        growth.plot(values, np.sort(branches.real), color="C0", marker=marker)
+        growth.plot(values, real, color="C0", marker=marker)
         growth.axhline(0, color="black", linewidth=0.6)
         growth.set_ylabel("real part [1/s]")
-        if slow := _slow_part(branches):
+        if slow:
             growth.set_yscale("symlog", linthresh=slow)
-        frequency.plot(values, np.sort(np.abs(branches.imag)) / math.tau, "C0", marker=marker)
+        frequency.plot(values, imaginary / math.tau, "C0", marker=marker)
         frequency.set_ylabel("damped frequency [Hz]")
-        for crossing in locus.crossings:
+        for k, crossing in enumerate(locus.crossings):
             growth.plot(crossing.value, 0, "o", color="C3")
             text, place = f"{crossing.value:.6g}", (crossing.value, 0)
-            growth.annotate(text, place, (0, 6), textcoords="offset points", ha="center")
+            shift = (0, -14 if k % 2 else 6)  # so that neighbours do not overlap
+            growth.annotate(text, place, shift, textcoords="offset points", ha="center")
         for axes, (name, curves) in zip(others, panels.items(), strict=True):
             _curves(axes, values, dict(list(curves.items())[:MOST_CURVES]), name)
         is_logarithmic = (

@@ -51,11 +51,14 @@ class RootLocus(Plotted):
     models: list[LinearModel] = field(repr=False)
     _unit: str = field(repr=False)
 
-    def plot(self, path: StrPath) -> None:
-        """Draw the locus, and the growth and frequency of each branch."""
+    def plot(self, path: StrPath, *, slower_than: float | None = None) -> None:
+        """Draw the locus, and the growth and frequency of each branch.
+
+        With `slower_than`, it has linear axes, and no mode that decays faster than so many 1/s.
+        """
         from om2rt._analysis.linear_plot import plot_locus
 
-        plot_locus(path, self, {})
+        plot_locus(path, self, {}, slower_than=slower_than)
 
 
 @dataclass(frozen=True)

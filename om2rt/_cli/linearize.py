@@ -56,6 +56,9 @@ def add_arguments(parser: Parser) -> None:
     repeated("--noise", "INPUT=Q", noise, type=_noise, default=[])
     vary = studies.vary_type("k=0.1:3:100")
     add("--vary", metavar="NAME=LOW:HIGH:COUNT", type=vary, action="append", help="a root locus")
+    rate = studies.number_type("--slower-than", 0, math.inf, "15")
+    slower = "plot only the modes of a root locus that decay slower than this, in 1/s"
+    add("--slower-than", metavar="RATE", type=rate, help=slower)
     add("-o", dest="output", metavar="FILE", help="a .mat or .npz file, or with --vary a .csv file")
 
     add = parser.add_argument_group("trimming, which each of these turns on").add_argument
@@ -78,6 +81,8 @@ def run(arguments: argparse.Namespace, console: Console) -> bool:
     vary = arguments.vary or []
     if len(vary) > 1 or any(studies.lacks_count(values) for _, values in vary):
         raise UsageError("A root locus takes one --vary, with a count, such as k=0.1:3:100.")
+    if arguments.slower_than is not None and not (vary and arguments.plot):
+        raise UsageError("--slower-than cuts the plot of a root locus. Add --vary and --plot.")
     studies.check_paths(arguments, {})
     if arguments.output is not None:
         check_output(arguments.output, (".csv",) if vary else SUFFIXES)
@@ -284,7 +289,7 @@ def _over_values(
     if arguments.output:
         _save_locus(arguments.output, found, panels)
     if arguments.plot:
-        plot_locus(arguments.plot, found, panels, _title(recipe, first))
+        plot_locus(arguments.plot, found, panels, _title(recipe, first), arguments.slower_than)
 
 
 def _deviations(linear: LinearModel, noise: dict[str, float]) -> dict[str, float]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import control
 import numpy as np
 import pytest
+from matplotlib.axes import Axes
 from scipy import io, signal
 
 import om2rt
@@ -50,6 +51,25 @@ def test_states_that_are_not_named_are_held(car, cli):
     assert [point["modes"][0]["real"] for point in found["locus"]] == pytest.approx([-1, -2])
     with pytest.raises(om2rt.Error, match=r"No state matches vBdy\. Did you mean vBody"):
         car.instantiate().linearize(states="vBdy")
+
+
+def test_the_plot_of_a_locus_can_leave_out_fast_modes(car, cli, monkeypatch, tmp_path):
+    drawn = []
+    monkeypatch.setattr(Axes, "scatter", spying(Axes.scatter, drawn))
+    om2rt.root_locus(car, "d", [D]).plot(tmp_path / "locus.svg", slower_than=10)
+    bounce = max(np.roots(POLYNOMIAL).real)
+    assert drawn[0][np.isfinite(drawn[0])] == pytest.approx([bounce, bounce])
+    words = ["linearize", SOURCE, "--slower-than", "1"]
+    assert "Add --vary and --plot" in cli(*words, status=2).err
+    assert "No mode decays" in cli(*words, "--vary", "d=1500,2000", "--plot", "a.svg", status=1).err
+
+
+def spying(scatter, drawn):
+    def spy(axes, x, *more, **options):
+        drawn.append(x)
+        return scatter(axes, x, *more, **options)
+
+    return spy
 
 
 def test_modes(linear):
