@@ -27,10 +27,16 @@ model WheelLoader "A wheel loader of 21 t with a Z-bar linkage, between a pile a
     "Of its floor; above zero it is rolled back";
   output Real payload(unit="kg") = shovel.payload "In the bucket";
   output Real truckLoad(unit="kg") = truck.load "In the truck";
+  output U.Length depth = shovel.depth "Of the cutting edge in the pile";
+  output U.Force onTruck = shovel.hull.onTruck + frontHull.onTruck + rearHull.onTruck
+    "How hard the machine presses against the truck";
   output U.Pressure pLift[2] = liftCylinder.p "On the piston's side and on the rod's";
   output U.Pressure pTilt[2] = tiltCylinder.p "On the piston's side and on the rod's";
   output U.Pressure pSteer[2] = steeringLine.p "In the lines that steer left and right";
   output U.Pressure pumpPressure = workLine.p "Of the working hydraulics";
+  output U.Force liftStop = liftCylinder.fStop "Of the end stops; above zero at the top";
+  output U.Force steeringStop = steeringCylinder[2].fStop - steeringCylinder[1].fStop
+    "Of the end stops; above zero at full left";
   U.Ratio fill = max(0, payload - 1)/shovel.capacity "How full the bucket looks";
   U.Angle wheelAngle[4] = wheel.angle "For the scene";
 

@@ -4,10 +4,10 @@
 
   <scene ground="0" ground-color="#cbb896">
     <place module="loader" hidden="true"/> <!-- the mechanism's own sketch -->
-    <camera name="Follow" kind="follow" on="loader.rear" position="-9.5 -6.5 5.2" look="2.2 0 0.7"/>
+    <camera name="Follow" kind="follow" on="loader.rear" position="-10 -9 6" look="1.8 0 0.6"/>
     <camera name="Driver" kind="eye" on="loader.rear" position="-0.65 0 2.1" look="8 0 0.4" angle="70"/>
-    <camera name="Side" kind="follow" on="loader.front" position="4.5 -11.5 2.2" look="0.8 0 1"/>
-    <camera name="Site" kind="orbit" position="-3 -19 9" look="3.5 2.5 0.5"/>
+    <camera name="Side" kind="follow" on="loader.front" position="4.5 -10 2" look="0.8 0 1.1"/>
+    <camera name="Site" kind="orbit" position="-1 -23 11" look="3.5 2 0.5"/>
 
     <frame on="loader.rear">
       <prism width="1.15" color="#2a2d32" points="-3.9 0; -3 -0.3; -2.4 0.22; -1 0.22; -0.8 -0.3; -0.2 -0.3; -0.2 0.9; -3.9 0.9"/>
@@ -142,10 +142,10 @@
       <prism position="0 -0.53 0" width="0.26" color="#3b3f46" points="0.3 -0.32; -0.1 -0.1; -0.1 0.1; 0.18 0.45; 0.13 0"/>
       <prism width="0.22" color="#3b3f46" points="0.13 0; -0.24 0.3; -0.2 0.46; 0.36 0.68; 0.18 0.45"/>
       <!-- The load -->
-      <cylinder position="0.5 + 0.17*loader.fill, 0, -0.37 + 0.48*loader.fill^0.5" axis="y"
-                diameter="0.96*loader.fill^0.5" length="2.82" color="#a8906c"/>
+      <cylinder position="0.5 + 0.17*loader.fill, 0, -0.37 + 0.45*loader.fill^0.5" axis="y"
+                diameter="0.9*loader.fill^0.5" length="2.82" color="#a8906c"/>
       <sphere position="0.55 + 0.33*loader.fill, 0, -0.3 + 0.48*loader.fill" rotation="0 -30deg 0"
-              diameter="0.95*loader.fill, 2.85*loader.fill^0.3, 1.25*loader.fill" color="#a8906c"/>
+              diameter="0.8*loader.fill, 2.85*loader.fill^0.3, 1.35*loader.fill" color="#a8906c"/>
     </frame>
     <frame position="loader.shovel.edge" rotation="0, 0, loader.heading + loader.articulation.q">
       <box position="0.05, 0, -loader.shovel.edge[3]/2" color="#a8906c" opacity="0.85"
@@ -214,10 +214,10 @@
   </scene>
 
   <dashboard>
-    <group width="9">
-      <view camera="Follow" height="520"/>
+    <group width="8">
+      <view camera="Follow" height="480"/>
     </group>
-    <group title="Machine" width="3" columns="2">
+    <group title="Machine" width="4" columns="2">
       <gauge signal="loader.speed" label="Speed" unit="km/h" min="-40" max="40"/>
       <gauge signal="loader.engineSpeed" label="Engine" unit="rpm" min="0" max="2500"/>
       <gauge signal="loader.payload" label="Payload" unit="t" min="0" max="6"/>
@@ -241,5 +241,8 @@
         <signal name="loader.pSteer[2]" label="right"/>
       </plot>
     </group>
+    <engine-sound speed="loader.engineSpeed" load="loader.engineLoad" cylinders="6" roughness="0.6"/>
+    <wind-sound speed="loader.speed"/>
+    <tyre-sound speed="loader.speed" slip="loader.*.sliding" volume="0.5"/>
   </dashboard>
 </rig>

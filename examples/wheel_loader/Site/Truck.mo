@@ -1,7 +1,7 @@
 within Site;
 model Truck "A parked tipper. It is a box that reaches from the ground to the rim of its body."
-  parameter U.Position centre[2] = {2.6, 8.6} "Of its body, in x and y";
-  parameter U.Angle heading = 147*U.deg "Where its cab points";
+  parameter U.Position centre[2] = {4.4, 7.4} "Of its body, in x and y";
+  parameter U.Angle heading = 150*U.deg "Where its cab points";
   parameter U.Length length = 5.6 "Of its body";
   parameter U.Length width = 2.7 "Of its body";
   parameter U.Length height = 2.2 "Of the rim";
