@@ -18,12 +18,15 @@ package Tables "Tables whose points and method are chosen at run time"
     Interfaces.RealInput u "Input"
       annotation (Placement(transformation(extent={{-140,-20},{-100,20}})));
   protected
-    parameter Internal.Points points = Internal.Points(getInstanceName(), table, 0);
+    parameter Internal.Points points = Internal.Points(getInstanceName(), table, 0) "The own points";
   equation
     y = gain*Internal.lookUp(points, 1, data, Integer(method), Integer(extrapolation), 1, 0, 0,
       (u - shift)/stretch, 0) + offset;
     annotation (Icon(graphics={Line(points={{-70,-60},{-35,20},{5,50},{70,30}}, color={20,60,120},
-      smooth=Smooth.Bezier)}));
+      smooth=Smooth.Bezier)}), Documentation(info="<html>
+<p>A curve through the rows of table, or through the points that a config's lookup gives it. Its
+input and output have the units of their use.</p>
+</html>"));
   end Table1D;
 
   block Table2D "y = scale*f((u1 - shift)/stretch, (u2 - shift2)/stretch2) + offset"
@@ -41,13 +44,17 @@ package Tables "Tables whose points and method are chosen at run time"
       annotation (Placement(transformation(extent={{-140,-80},{-100,-40}})));
   protected
     parameter Internal.Points points = Internal.Points(getInstanceName(), table,
-      if ragged then 2 else 1);
+      if ragged then 2 else 1) "The own points";
   equation
     y = gain*Internal.lookUp(points, 2, data, Integer(method), Integer(extrapolation),
       Integer(extrapolation2), 0, 0, (u1 - shift)/stretch, (u2 - shift2)/stretch2) + offset;
     annotation (Icon(graphics={
       Line(points={{-70,-60},{-35,20},{5,50},{70,30}}, color={20,60,120}, smooth=Smooth.Bezier),
-      Line(points={{-70,-60},{-25,-15},{15,5},{70,-10}}, color={20,60,120}, smooth=Smooth.Bezier)}));
+      Line(points={{-70,-60},{-25,-15},{15,5},{70,-10}}, color={20,60,120}, smooth=Smooth.Bezier)}),
+      Documentation(info="<html>
+<p>A surface through the cells of table, or through the points that a config's lookup gives it. Its
+inputs and output have the units of their use.</p>
+</html>"));
   end Table2D;
 
   package Internal "What the blocks are made of"
@@ -67,7 +74,8 @@ package Tables "Tables whose points and method are chosen at run time"
       Interfaces.RealOutput y "Result"
         annotation (Placement(transformation(extent={{100,-10},{120,10}})));
     protected
-      Real gain = noEvent(if method > Method.coefficient then scale else scale*value);
+      Real gain = noEvent(if method > Method.coefficient then scale else scale*value)
+        "Multiplies what is looked up";
       annotation (Icon(graphics={
         Rectangle(extent={{-100,100},{100,-100}}, lineColor={20,60,120}, fillColor={255,255,255},
           fillPattern=FillPattern.Solid),
@@ -96,7 +104,7 @@ package Tables "Tables whose points and method are chosen at run time"
       input Real u1, u2;
     end Query;
 
-    function lookUp
+    function lookUp "A value or a partial derivative, from the points in use"
       extends Query;
       output Real y;
     external "C" y = OM2RT_table_at(points, inputs, data, method, extrapolation1, extrapolation2,

@@ -19,7 +19,7 @@ model Engine "A combustion engine from its torque map, with idle control and a r
   Units.Torque tau "Torque on the crankshaft, less the drag";
   Units.Power power = tau*w "Power of that torque";
   Units.Ratio load "The throttle that takes effect, from 0 to 1";
-  Interfaces.RotationalFlange flange "Crankshaft"
+  Interfaces.RotationalFlange flange(phi(start=0, fixed=true)) "Crankshaft"
     annotation (Placement(transformation(extent={{90,-10},{110,10}})));
   Tables.Table2D map(u1=w, u2=load, table=[0, 0, 1; fullLoad[:, 1],
     {-drag[1] - (drag[2] - drag[1])*(fullLoad[i, 1] - wIdle)/(wMax - wIdle)

@@ -15,7 +15,7 @@ model Gearbox "Forward gears, neutral and reverse, which can be changed under lo
   Units.ShaftSpeed wIn(stateSelect=StateSelect.prefer) "Speed of the input";
   Units.ShaftSpeed wOut = der(flange_b.phi) "Speed of the output";
   Units.Torque tauOut "Torque at the output";
-  Interfaces.RotationalFlange flange_a "Input"
+  Interfaces.RotationalFlange flange_a(phi(start=0, fixed=true)) "Input"
     annotation (Placement(transformation(extent={{-110,-10},{-90,10}})));
   Interfaces.RotationalFlange flange_b "Output"
     annotation (Placement(transformation(extent={{90,-10},{110,10}})));

@@ -58,7 +58,7 @@ package Internal "What the components are made of"
     Units.Torque tau = ratio*flange_a.tau "Torque of both outputs together";
     Units.Torque tau1 = share*tau - grip.tau "Torque of the left or front output";
     Units.Torque tau2 = tau - tau1 "Torque of the right or rear output";
-    Interfaces.RotationalFlange flange_a "Input"
+    Interfaces.RotationalFlange flange_a(phi(start=0, fixed=true)) "Input"
       annotation (Placement(transformation(extent={{-110,-10},{-90,10}})));
   protected
     Units.Torque pressed(start=0, fixed=limitedSlip, nominal=100)

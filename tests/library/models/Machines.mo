@@ -29,7 +29,7 @@ package Machines "Whole drivetrains and circuits, as users put them together"
     Drivetrain.ShiftLogic logic(direction=direction, throttle=throttle, w=gearbox.wOut);
     Drivetrain.Differential front;
     Wheel wheel[4](each v=v, each mu=mu, each pedal=pedal,
-      each inertia(w(start=v_start/0.3, fixed=true)));
+      each inertia(phi(fixed=true), w(start=v_start/0.3, fixed=true)));
   equation
     1400*der(v) = sum(wheel.f) - 0.4*v*abs(v);
     connect(engine.flange, converter.flange_a);
