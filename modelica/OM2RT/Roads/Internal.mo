@@ -103,8 +103,8 @@ package Internal "What roads and paths are made of"
     output Units.Angle heading = atan2(direction[2], direction[1]) "From x to that, within pi";
     output Units.Curvature curvature "Positive to the left";
   protected
-    parameter Spline spline = Spline(getInstanceName(), points, closed);
-    Real station;
+    parameter Spline spline = Spline(getInstanceName(), points, closed) "Through the points";
+    Units.Position station "Distance along the path";
   equation
     (x, y, direction[1], direction[2], curvature) = at(spline, station);
     annotation (Icon(graphics={Line(points={{-80,-70},{-50,30},{30,-30},{80,70}}, color={20,60,120},
