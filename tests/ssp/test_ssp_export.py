@@ -13,7 +13,6 @@ from lxml import etree
 from probe_fmus import description, files, pack, probe
 
 import om2rt
-from om2rt._toolchain.omc import find_omc
 
 PLANT = """
 model Plant
@@ -90,7 +89,7 @@ def test_om2rt_runs_the_package_as_it_runs_the_config(cli, version):
     assert result.time[result["high"].argmax()] == pytest.approx(np.log(2))
 
 
-def test_the_package_is_valid_and_omsimulator_runs_it(cli):
+def test_the_package_is_valid_and_omsimulator_runs_it(cli, tool_prefixes):
     cli("export", "rig.xml", "-o", "s.ssp")
     package = zipfile.ZipFile(cli.folder / "s.ssp")
     assert len(package.namelist()) == 3  # The two plants share an FMU.
@@ -100,7 +99,7 @@ def test_the_package_is_valid_and_omsimulator_runs_it(cli):
     for values in root.iter("{*}ParameterSet"):
         etree.XMLSchema(file=schemas / "SystemStructureParameterValues.xsd").assertValid(values)
 
-    program = find_omc().executable.with_name("OMSimulator")
+    program = tool_prefixes("OMC_1_27") / "bin" / "OMSimulator"
     words = [program, "--resultFile=oms.csv", "--stripRoot=true", "s.ssp"]
     ran = subprocess.run(words, cwd=cli.folder, capture_output=True, text=True, timeout=120)
     assert ran.returncode == 0 and not ran.stderr and "warning" not in ran.stdout, (
