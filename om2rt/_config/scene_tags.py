@@ -153,11 +153,10 @@ SCENE_TAGS: dict[str, Tag] = {
         },
     ),
     "road": Tag(
-        "A road with its markings.",
+        "A road with its markings, or the ground that a model's tyres feel.",
         {
-            "points": needed(
-                "text", "x, y and perhaps z along its middle, with semicolons between."
-            ),
+            "points": _text("x, y and perhaps z along its middle, with semicolons between."),
+            "of": _text("In place of points: an OM2RT.Roads.Road, as in car.road."),
             "width": _text("From edge to edge.", "7"),
             "lanes": count("How many lie side by side.", 1, 16, 2),
             "smooth": Attribute("flag", "Whether it is a curve through the points.", "true"),

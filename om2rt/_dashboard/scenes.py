@@ -49,7 +49,7 @@ def routes(stage: Stage) -> list[BaseRoute]:
 class _Page:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self._revision = ""
+        self._revision, self._ground = "", b""
 
     def answer(self, text: str | None) -> str:
         answer: Json = {}
@@ -58,9 +58,11 @@ class _Page:
             revision, binding, head = self._stage.current()
             pose = self._stage.pose(request) if binding else None
             answer["pose"] = pose if pose and pose["revision"] == revision else None
-            if revision != self._revision:
-                answer["scene"] = binding and binding.describe() | head | {"revision": revision}
-                self._revision = revision
+            values = answer["pose"]["values"] if answer["pose"] else None
+            ground = binding.ground_in(values) if binding and values is not None else b""
+            if revision != self._revision or ground != self._ground:
+                scene = binding and binding.describe(values) | head | {"revision": revision}
+                answer["scene"], self._revision, self._ground = scene, revision, ground
         except Error as error:
             answer = {"error": str(error).encode(errors="replace").decode()}
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:

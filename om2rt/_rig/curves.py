@@ -68,13 +68,13 @@ def find(plan: Plan, name: str) -> Found:
     raise Error(f"There is no table {name[:200]}.{nearest(name, known) or offer}")
 
 
-def _points(found: Found, data: int, read: Reader) -> Points:
+def points_in_use(found: Found, data: int, read: Reader) -> Points:
     module, table = found.module, found.table
     if table.is_block and data == 1:
         variables, shape = module.select(f"{table.prefix}table")
         cells = np.reshape(read([Signal(module, v) for v in variables]), shape).astype(np.float64)
         ragged = found.signal("ragged")
-        is_grid = ragged and not read([ragged])[0]
+        is_grid = table.inputs == 2 and not (ragged and read([ragged])[0])
         return Points.of(from_grid(cells) if is_grid else cells, [""] * (table.inputs + 1), "It")
     if not isinstance(module.model, ExtendedModel):
         raise Error(f"The table has no data number {data}.")
@@ -86,7 +86,7 @@ def drawing(plan: Plan, name: str, read: Reader) -> dict[str, Any]:
     """Return a curve for each row of a table, in the units that its points were given in."""
     found = find(plan, name)
     now: dict[str, Any] = dict(zip(found.settings, read([*found.settings.values()]), strict=True))
-    points, end = _points(found, now["data"], read), "2" * (found.table.inputs == 2)
+    points, end = points_in_use(found, now["data"], read), "2" * (found.table.inputs == 2)
     way = (now["method"], now["extrapolation"], now[f"extrapolation{end}"])
     has_points = METHODS[now["method"] - 1] not in METHODS[:2]
     gain = now["scale"] * (1 if has_points else now["value"])

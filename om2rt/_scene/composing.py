@@ -28,6 +28,7 @@ from om2rt._scene.format import (
     Values,
 )
 from om2rt._scene.quantities import Quantities, constant
+from om2rt._scene.terrain import Terrain
 
 _TURNS = {"rotation": "angles", "matrix": "matrix", "quaternion": "quaternion"}
 
@@ -54,7 +55,7 @@ def compose(plan: Plan, problems: Problems) -> Binding | None:
         variable = signal.module.names.get(signal.variable.alias_of or "", signal.variable)
         return scenes.is_steady(variable) if signal.module.model else variable.kind == "parameter"
 
-    return Binding(scene, is_steady, composer.quantities.computed)
+    return Binding(scene, is_steady, composer.quantities.computed, composer.terrains)
 
 
 def _alignment(own: Direction, outer: Direction) -> Values:
@@ -71,6 +72,7 @@ class _Composer:
     def __init__(self, plan: Plan, problems: Problems) -> None:
         self._plan, self._problems = plan, problems
         self.quantities = Quantities(plan)
+        self.terrains: list[Terrain] = []
         self._scene = Scene()
         self._mounts: dict[str, int] = {}  # by unit: the frame that <place> moves
         self._worlds = {"": WORLD}  # by unit: the frame of its own coordinates
@@ -242,6 +244,11 @@ class _Composer:
             case "prism":
                 points = self.quantities.points(node["points"], (2,), 3)
                 return replace(shape, size=(1.0, *read("width"), 1.0), points=points)
+            case "road" if bool(node["of"]) == bool(node["points"]):
+                raise Error("<road> takes either points, or the road of a model in of. Give one.")
+            case "road" if node["of"]:
+                self.terrains.append(Terrain(self._plan, unit + node["of"]))
+                return replace(shape, kind="terrain", extra=float(len(self.terrains) - 1))
             case "road":
                 points = self.quantities.points(node["points"], (2, 3), 2)
                 size = (float(node["smooth"]), *constant("width", read("width")), 1.0)

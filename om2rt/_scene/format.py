@@ -56,6 +56,7 @@ KINDS = (
     "tyre",  # `extra` is the number of lugs, and `points` has its inner diameter over its outer one
     "prism",  # `points` are its outline in x and z, and it has a size along y alone
     "road",  # `points` are its middle line, smoothed unless its size along x is 0; `extra` lanes
+    "terrain",  # of a rig alone; a page gets a grid of corners in `points`, with `extra` columns
     "mesh",  # its size is a scale
 )
 

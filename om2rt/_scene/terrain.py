@@ -91,12 +91,13 @@ def _thinned(a: Floats, b: Floats) -> tuple[Floats, Floats]:
     """Leave lines of a grid out until it fits. The shorter side keeps nine."""
     if len(a) < len(b):
         return _thinned(b, a)[::-1]
-    share = min(1, np.sqrt(MOST_CORNERS / len(a) / max(len(b), 1)))
+    share = min(1, np.sqrt(MOST_CORNERS / max(len(a) * len(b), 1)))
     across = min(len(b), max(9, int(share * len(b))))
     along = min(len(a), MOST_CORNERS // max(across, 1))
 
     def some(values: Floats, count: int) -> Floats:
-        return values[np.linspace(0, len(values) - 1, count).round().astype(int)]
+        kept: Floats = values[np.linspace(0, len(values) - 1, count).round().astype(int)]
+        return kept
 
     return some(a, along), some(b, across)
 

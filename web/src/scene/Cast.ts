@@ -45,7 +45,7 @@ export class Cast {
   }
 
   get hasRoad(): boolean {
-    return this.scene.shapes.some((shape) => shape.kind === "road");
+    return this.scene.shapes.some((shape) => shape.kind === "road" || shape.kind === "terrain");
   }
 
   show(pose: Pose): void {

@@ -18,6 +18,7 @@ import type { Kinematics } from "./kinematics";
 import { partsOf } from "./meshes";
 import { road } from "./scenery";
 import { SOLIDS } from "./solids";
+import { terrain } from "./terrain";
 import type { Shape } from "./types";
 
 // A shape that changes its size is stretched, and made anew beyond this factor.
@@ -46,6 +47,7 @@ export class Figure {
     const [isSmooth, width] = shape.size.map(Number);
     if (shape.kind === "road")
       this.object.add(road(shape.points, isSmooth > 0, width, Number(shape.extra)));
+    if (shape.kind === "terrain") this.object.add(terrain(shape.points, Number(shape.extra)));
   }
 
   private show(object: Object3D): void {
@@ -105,7 +107,7 @@ export class Figure {
   /** Returns the scale that gives it a size. */
   private fit(size: number[], extra: number): number[] {
     const { kind, points } = this.shape;
-    if (kind === "mesh" || kind === "road") return size;
+    if (kind === "mesh" || kind === "road" || kind === "terrain") return size;
     const most = STRETCH[kind] ?? 2;
     const isNear = (x: number, i: number) =>
       Math.abs(Math.log(Math.abs(x) / this.made[i])) < Math.log(most);

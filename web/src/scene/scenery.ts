@@ -32,7 +32,10 @@ const TO_SUN = new Vector3(-0.3, -0.5, 0.82).normalize();
 const CELLS = 10; // in one tile of the ground
 const DASH = 9; // metres from one dash on a road to the next
 
-function painted(size: number, paint: (pen: CanvasRenderingContext2D) => void): CanvasTexture {
+export function painted(
+  size: number,
+  paint: (pen: CanvasRenderingContext2D) => void,
+): CanvasTexture {
   const canvas = Object.assign(document.createElement("canvas"), { width: size, height: size });
   paint(canvas.getContext("2d") as CanvasRenderingContext2D);
   const texture = new CanvasTexture(canvas);
@@ -42,7 +45,7 @@ function painted(size: number, paint: (pen: CanvasRenderingContext2D) => void): 
   return texture;
 }
 
-function grid(pen: CanvasRenderingContext2D): void {
+export function grid(pen: CanvasRenderingContext2D): void {
   const size = pen.canvas.width;
   pen.fillStyle = "#ffffff";
   pen.fillRect(0, 0, size, size);

@@ -31,7 +31,7 @@ export type Solid =
   | "prism";
 
 export interface Shape {
-  kind: Solid | "road" | "mesh";
+  kind: Solid | "road" | "terrain" | "mesh";
   frame: number;
   size: Value[];
   color: Value[];
