@@ -16,14 +16,17 @@
 
   <dashboard>
     <group title="Ride" width="3">
-      <slider signal="ride.surge" min="0" max="10"/>
-      <slider signal="ride.weave" min="0" max="10"/>
-      <slider signal="ride.waves" min="0" max="10"/>
-      <slider signal="platform.tiltRate" unit="deg/s" min="0" max="10"/>
+      <slider label="Surge" signal="ride.surge" min="0" max="10"/>
+      <slider label="Weave" signal="ride.weave" min="0" max="10"/>
+      <slider label="Waves" signal="ride.waves" min="0" max="10"/>
+      <slider label="Tilt rate" signal="platform.tiltRate" unit="deg/s" min="0" max="10"/>
     </group>
     <group title="Platform" width="9" columns="2">
       <view span="2" height="380"/>
-      <plot label="Legs" signal="platform.legs[?]"/>
+      <plot label="Heave" unit="mm">
+        <signal name="platform.cue[3]" label="washout"/>
+        <signal name="platform.pose[3]" label="deck"/>
+      </plot>
       <plot label="Pitch" unit="deg">
         <signal name="platform.cue[5]" label="washout"/>
         <signal name="platform.pose[5]" label="deck"/>

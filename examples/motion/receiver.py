@@ -98,7 +98,8 @@ class Platform:
                 self.take(packet)
             if self.mode == "following" and time.monotonic() - self.heard > self.options.timeout:
                 self.speeds = [0.0] * 6  # The legs have stood still since the last packet.
-                self.enter("returning", f"no packet for {self.options.timeout:g} s")
+                mode = "waiting" if self.latest.state in AT_REST else "returning"
+                self.enter(mode, f"no packet for {self.options.timeout:g} s")
 
 
 def positive(text: str) -> float:

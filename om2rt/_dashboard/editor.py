@@ -19,7 +19,7 @@ from om2rt._dashboard.watcher import Watcher
 from om2rt._errors import Error
 from om2rt._files.atomic import write_text
 from om2rt._files.text import read_text
-from om2rt._rig import loading
+from om2rt._rig import loading, motion
 from om2rt._rig.plan import Plan
 from om2rt._simulation.opening import is_module
 
@@ -129,6 +129,8 @@ class Editor:
                 return lambda root: edits.configure(root, a["module"], _place(a))
             case "configure" if a["name"] in diagram.EDITABLE:
                 return lambda root: edits.configure(root, a["module"], {a["name"]: a["value"]})
+            case "set" if motion.is_target(plan, f"{a['module']}.{a['name']}"):
+                raise Error("The page cannot change where a platform sends to. Edit the XML.")
             case "set":
                 if not plan.request.settings.keys().isdisjoint(
                     (a["name"], f"{a['module']}.{a['name']}")

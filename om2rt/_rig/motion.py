@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -140,6 +141,16 @@ def modules_of(plan: Plan) -> list[Module]:
 def values_of(module: Module, name: str) -> list[float]:
     """Return what the config gives a parameter, or each element of it."""
     return [float(module.start_of(variable)) for variable in module.select(name)[0]]
+
+
+def is_target(plan: Plan, name: str) -> bool:
+    """Tell whether a name may stand for the address or the port of a platform."""
+    name = "".join(name.split())
+    with contextlib.suppress(Error):
+        module, name = plan.split(name)
+        if module.code != CODE:
+            return False
+    return name.rpartition(".")[2] in ("address", "port")
 
 
 def settle(plan: Plan, problems: Problems) -> None:

@@ -126,7 +126,8 @@ class Listener:
         assert (packets["counter"] == np.arange(len(packets))).all()
         (period,) = set(packets["period"])
         late = np.array(self.times) - self.times[0] - period * np.arange(len(packets))
-        assert (np.maximum.accumulate(late) - late).max() < 0.6 * period
         resting = np.isin(packets["state"], (OFF, STOPPED))
+        late = late[resting.argmin() :]  # The system takes a moment to begin its stamping.
+        assert (np.maximum.accumulate(late) - late).max() < 0.6 * period
         assert not packets["pose"][resting].any() and resting[-1]
         return use_of_limits(packets["legs"], packets["pose"], period, limits)

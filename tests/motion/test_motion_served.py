@@ -43,6 +43,9 @@ def test_the_client_is_refused_and_an_interrupt_ends_at_rest(bench, serve, liste
             with pytest.raises(om2rt.Error, match="is refused: the motion platform p is on"):
                 refused()
         assert 'name="k"' not in config.read_text()
+        for name in ("port", " address"):
+            with pytest.raises(om2rt.Error, match="The page cannot change where"):
+                rig._ask("edit", action="set", arguments={"module": "p", "name": name, "value": ""})
 
         def reload():
             try:
@@ -107,9 +110,9 @@ def test_the_receiver_goes_to_rest_when_the_host_is_killed(serve):
 
 def test_the_page_enables_shows_and_stops_a_platform_beside_a_machine(page, bench, serve):
     machine = """<scene ground="none">
-        <frame position="20*time 0 0"><box size="4 2 1" color="green"/>
-        <camera name="Chase" kind="follow"/></frame></scene><dashboard><view/></dashboard>"""
-    page.set_viewport_size({"width": 640, "height": 560})
+        <frame position="min(500, 500*time), 0, 0"><box size="4 2 1" color="#00d000"/>
+        <camera name="Chase" kind="follow"/></frame></scene><dashboard/>"""
+    page.set_viewport_size({"width": 560, "height": 540})
     page.goto(serve(bench.config(CLOCK + platform(**LEANING) + machine)).url)
     state, view = labelled(page, "Motion"), labelled(page, "3D view")
     expect(state).to_have_text("off")
@@ -129,6 +132,7 @@ def test_the_page_enables_shows_and_stops_a_platform_beside_a_machine(page, benc
     press(page, "Enable motion")
     expect(state).to_have_text("on")
     until(lambda: seat() < upright - 2)
+    press(page, "Panel")
     press(page, "Reset")
     expect(page.get_by_role("alert")).to_contain_text("A reset is refused: the motion platform p")
     press(page, "Dismiss")

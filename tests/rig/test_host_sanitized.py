@@ -20,7 +20,7 @@ sys.exit(pytest.main(sys.argv[2:]))
 """
 THREADED = (
     "threads_give or rewind or person or failure_names or python_module_is or view_keeps or "
-    "triggers"
+    "triggers or a_platform_comes_to_rest or host_hangs"
 )
 SANITIZERS = {
     "address,undefined,float-cast-overflow": ("libasan.so", "not (any_wiring or what_is_wrong)"),
@@ -35,6 +35,7 @@ def test_the_host_is_clean(tmp_path, sanitizers):
         HERE / f"test_{name}.py"
         for name in ("exchange", "commands", "modules", "udp", "recordings")
     ]
+    files += [HERE.parent / f"motion/test_motion_{name}.py" for name in ("switches", "packets")]
     options = [
         "-qx",
         "--capture=sys",

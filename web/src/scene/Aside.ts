@@ -55,8 +55,8 @@ export class Aside {
     const middle = cast.room.getCenter(new Vector3());
     const radius = 0.56 * Math.max(...cast.room.getSize(new Vector3()));
     const distance = radius / Math.sin(MathUtils.degToRad(ANGLE / 2));
-    camera.position.copy(middle).addScaledVector(FROM, 1.06 * distance);
-    camera.lookAt(middle.addScaledVector(UP, -0.1 * radius));
+    camera.position.copy(middle).addScaledVector(FROM, 1.14 * distance);
+    camera.lookAt(middle.addScaledVector(UP, -0.12 * radius));
     Object.assign(camera, { near: 0.2 * distance, far: 3 * distance }).updateProjectionMatrix();
     this.isAimed = true;
   }
