@@ -26,11 +26,6 @@ model Powertrain "Diesel, converter and automatic gearbox, with both axles drive
   Drivetrain.Differential axles[2](each ratio=axleRatio, each limitedSlip=true, each lockFactor=0.3,
     each J=wheelInertia);
   Drivetrain.Brake brakes[4](each tauMax=36e3, each J=wheelInertia, each u=brake);
-initial equation
-  engine.flange.phi = 0;
-  gearbox.flange_a.phi = 0;
-  transfer.flange_a.phi = 0;
-  axles.flange_a.phi = {0, 0};
 equation
   connect(engine.flange, pumps);
   connect(engine.flange, converter.flange_a);

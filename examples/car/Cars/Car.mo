@@ -63,9 +63,6 @@ protected
     "The steer that gives about 8 m/s2";
   Units.Angle aim = steeringWheel + data.steeringRatio*(steering*allowed + (if followsRoad then driver.steer else 0))
     "Where the hands turn to";
-initial equation
-  engine.flange.phi = 0;
-  gearbox.flange_a.phi = 0;
 equation
   der(wheelAngle) = max(-15, min(15, (aim - wheelAngle)/0.02));
   connect(engine.flange, converter.flange_a);
