@@ -44,6 +44,7 @@ class Adapter:
         self.host_end, self._end = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
         self._bus: can.BusABC | None = None
+        self._is_behind = False  # The latest frame is yet to be taken, or was refused.
         self._closing = threading.Event()
         self._threads: list[threading.Thread] = []
 
@@ -65,8 +66,8 @@ class Adapter:
             thread.start()
             self._threads.append(thread)
 
-    def close(self) -> None:
-        """Send what the module has left, such as its safe values, and give the bus back."""
+    def close(self) -> list[str]:
+        """Send what is left, such as safe values, and give the bus back. Return any warning."""
         self._closing.set()
         self.host_end.shutdown(socket.SHUT_WR)
         for thread in self._threads:
@@ -76,6 +77,8 @@ class Adapter:
                 self._bus.shutdown()
         self._end.close()
         self.host_end.close()
+        lost = f"{self._name}: The adapter has not taken the last frames, with the safe values."
+        return [lost] * self._is_behind
 
     def _pass(self, datagram: bytes) -> None:
         # As with SocketCAN, what a paused rig has no room for is dropped.
@@ -92,29 +95,34 @@ class Adapter:
                 self._pass(_NOTE.pack(text.encode(errors="replace"), False))
                 self._closing.wait(_PATIENCE)
 
+    def _send(self, bus: can.BusABC, datagram: bytes) -> bool:
+        self._is_behind = True
+        try:
+            bus.send(_message(datagram), _PATIENCE)
+        except Exception as error:
+            text = f"The adapter has refused a frame: {_said(error)}."
+            self._pass(_NOTE.pack(text.encode(errors="replace"), True))
+            return False
+        self._is_behind = False
+        return True
+
     def _send_all(self, bus: can.BusABC) -> None:
         with contextlib.suppress(OSError):
             while datagram := self._end.recv(_FD.size):
-                try:
-                    bus.send(_message(datagram), _PATIENCE)
-                except Exception as error:
-                    text = f"The adapter has refused a frame: {_said(error)}."
-                    self._pass(_NOTE.pack(text.encode(errors="replace"), True))
-                    self._skip_to_newest(bus)
+                backlog = [datagram]
+                while backlog:
+                    if not self._send(bus, backlog.pop(0)):
+                        backlog = self._newest(backlog)
 
-    def _skip_to_newest(self, bus: can.BusABC) -> None:
-        """Keep old frames from piling up behind a bus that takes none, and then going out late."""
-        newest: dict[bytes, bytes] = {}
+    def _newest(self, backlog: list[bytes]) -> list[bytes]:
+        """Return the newest waiting frame of each identifier. Old ones must not go out late."""
         with contextlib.suppress(BlockingIOError):
             while datagram := self._end.recv(_FD.size, socket.MSG_DONTWAIT):
-                if datagram[:4] in newest:
-                    self._pass(_NOTE.pack(b"", True))
-                newest[datagram[:4]] = datagram
-        for datagram in newest.values():
-            try:
-                bus.send(_message(datagram), 0)
-            except Exception:
-                self._pass(_NOTE.pack(b"", True))
+                backlog.append(datagram)
+        newest = {datagram[:4]: datagram for datagram in backlog}
+        for _ in range(len(backlog) - len(newest)):
+            self._pass(_NOTE.pack(b"", True))
+        return list(newest.values())
 
 
 def _said(error: Exception) -> str:

@@ -129,7 +129,7 @@ class Mapped:
             with problems.at(port.place):
                 self._add_port(port)
         pages = self._pages()
-        timing = self._sending(step, pages) if self._sends else self._receiving(len(pages))
+        timing = self._sending(step, pages) if self._sends else self._receiving(pages)
         sizes = [first_field, len(tables.fields) - first_field]
         sizes += [first_port, len(tables.ports) - first_port]
         head = [self._sends, self._id, self._mask, self._destination, self._message.length]
@@ -230,6 +230,8 @@ class Mapped:
             self._take(node[key], False)[0] if is_stick and node[key] else -1 for key in _STICK[1:]
         ]
         name = f"{self.name}.{node['name'] or own}"
+        if not re.fullmatch(r"\w+\.\w+", name):
+            raise Error(f"{name!r:.100} cannot be a signal's name. Give it another, with name.")
         unit, (factor, shift) = _units(name, node, signal)
         scale, offset = factor * signal.scale, factor * signal.offset + shift
         low, high = sorted(scale * end + offset for end in (numbers.low, numbers.high))
@@ -293,11 +295,12 @@ class Mapped:
         time = self._message.cycle_time
         return time / 1000 if isinstance(time, int | float) and 0 < time < math.inf else 0
 
-    def _receiving(self, pages: int) -> Row:
+    def _receiving(self, pages: list[Page]) -> Row:
         node, add = self._node, self._tables.add
-        if pages > 1:  # The sender goes through those that nobody here uses, too.
-            pages = max(pages, len({c for s in self._message.signals for c in _cases(s)}))
-        usual = max(0.1, 3 * pages * self._cycle()) if self._cycle() else 1.0
+        # The sender goes through the pages that nobody here uses, too.
+        cases = {(s.multiplexer_signal, c) for s in self._message.signals for c in _cases(s)}
+        frames = max(len(pages), len(cases)) if any(pages) else 1
+        usual = max(0.1, 3 * frames * self._cycle()) if self._cycle() else 1.0
         about = "Good frames of the message"
         slot = add(new_signal(f"{self.name}.received", "algebraic", "Integer", description=about))
         about = "Whether no good frame has come yet, or none within the timeout"

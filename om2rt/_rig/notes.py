@@ -30,6 +30,9 @@ class Notes:
             busy += [name] * in_call
         return busy
 
+    def add(self, lines: Iterable[str]) -> None:
+        self._lines += lines
+
     def take(self) -> list[str]:
         """Return the lines that have been collected since the last call."""
         lines, self._lines = self._lines, []

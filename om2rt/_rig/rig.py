@@ -489,7 +489,7 @@ class Rig:
                 status = dataclasses.replace(status, phase="failed", message=cause)
             self._final = (status, self.timing())
             for adapter in self._assembly.adapters:
-                adapter.close()
+                self._notes.add(adapter.close())
             have_ended = [runner.close() for runner in self._runners]
             if all(have_ended) and not stuck:
                 self._host.close()

@@ -21,6 +21,8 @@ MESSAGES = (
     (EXTENDED | 0x18FECA00, "DM1", 20, "lamp : 0|2@1+"),
 )
 TEXT = dbc(*MESSAGES, more='CM_ SG_ 1 heat "Öl im Gehäuse – gemessen\nam Ablauf";')
+LONG_NAME = """BA_DEF_ SG_ "SystemSignalLongSymbol" STRING;
+BA_ "SystemSignalLongSymbol" SG_ 1 crc "a,[b";"""
 
 
 def module(parts, attributes=""):
@@ -71,10 +73,11 @@ def test_a_file_reads_the_same_however_it_was_saved(bench, saved):
         (TEXT.replace("8|16@", "99999999999|16@"), "asks for more than 4096 bytes"),
         (TEXT + "SG_MUL_VAL_ 4 lost n 0-4294967295;", "span over 100000 values"),
         (TEXT + 'BA_ "Unheard" BO_ 1 5;', "cantools cannot read it"),
+        (TEXT + LONG_NAME, "'Oil.a,[b' cannot be a signal's name"),
         (TEXT.replace("Bad:", "Oil:"), "has 2 messages named Oil"),
         (" " * (can_dbc.LARGEST_FILE + 1), "larger than 16 MiB"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_file_that_cannot_be_used(bench, text, words):
     bench.write("bus.dbc", text)

@@ -268,6 +268,23 @@ def test_an_adapter_that_fails_is_counted_and_named(bench, virtual):
     assert rig.lines() == ["bus: The adapter cannot be read: The device is gone."]
 
 
+def test_safe_values_that_the_adapter_refuses_are_reported(bench, virtual):
+    with open_bus(bench, virtual, LEVER, '<send message="Lamp" cycle="1s"/>') as rig:
+        rig._assembly.adapters[0]._bus.send = lambda message, timeout: 1 / 0
+    assert rig.lines() == ["bus: The adapter has not taken the last frames, with the safe values."]
+
+
+def test_a_page_has_time_for_the_others_to_pass(bench, virtual):
+    pages = [f"s{page} m{page} : 8|8@1+" for page in range(4)]
+    more = 'BA_DEF_ BO_ "GenMsgCycleTime" INT 0 999;\nBA_DEF_DEF_ "GenMsgCycleTime" 50;'
+    text = dbc((1, "M", 2, "page M : 0|8@1+", *pages), more=more)
+    rig = open_bus(bench, virtual, text, '<receive message="M"><map signal="s2"/></receive>')
+    virtual.deliver(frame(1, "0207"), ticks=61)
+    assert rig["bus.M.s2"] == 7
+    rig.advance(1)
+    assert rig["bus.M.s2"] == 0
+
+
 def test_the_loopback_answers_each_peer_and_drops_what_is_no_frame(bench):
     with Node("loopback") as node, Node("loopback") as other:
         rig = open_bus(bench, node, LEVER, '<send message="Lamp" cycle="10ms"/>')
