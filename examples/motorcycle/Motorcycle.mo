@@ -25,7 +25,7 @@ model Motorcycle "A motorcycle with a rider who balances it, steered by hand or 
   output Units.Angle steer = column.q "To the left";
   output Units.ShaftSpeed engineSpeed = engine.w "Of the crankshaft";
   output Units.Torque steeringTorque = barTorque "On the handlebar, to the left";
-  output Units.Acceleration specificForce[3] = headAcceleration + Units.g*frame.R[3, :]
+  output Units.Acceleration specificForce[3](start = {0, 0, Units.g}, each fixed = true)
     "At the rider's head, in the frame's axes";
   output Units.Position station = line.s "The way along the circuit";
   output Units.Length offset = line.offset "To the left of the circuit's line";
@@ -46,8 +46,10 @@ model Motorcycle "A motorcycle with a rider who balances it, steered by hand or 
   Tyres.Wheel rear(J = 0.65 + 0.41, startsRolling = true, angle(fixed = true),
     tyre(data = Tyres.Data.MotorcycleRear(radius = 0.321 + 1584.7/140e3)),
     r = rearAxle_r, v = rearAxle_v, axis = rearAxle_R[:, 2], w = rearAxle_w);
-  Drivetrain.Brake frontBrake(tauMax = 620, J = front.J, u = braking*gripping(front.tyre.slipVelocity[1], speed));
-  Drivetrain.Brake rearBrake(tauMax = 170, J = rear.J, u = braking*gripping(rear.tyre.slipVelocity[1], speed));
+  Drivetrain.Brake frontBrake(tauMax = 620, J = front.J,
+    u = braking*gripping(front.tyre.slipVelocity[1], speed));
+  Drivetrain.Brake rearBrake(tauMax = 170, J = rear.J,
+    u = braking*gripping(rear.tyre.slipVelocity[1], speed));
 
   Drivetrain.Engine engine(fullLoad = [100, 35; 300, 58; 500, 66; 700, 70; 850, 68; 1000, 55],
     drag = {3, 12}, J = 0.025, wIdle = 1200*Units.rpm, wMax = 9500*Units.rpm,
@@ -74,15 +76,15 @@ protected
   Units.Ratio wanted = min(1, max(0, if cruise then pedals.throttle else throttle)) "Throttle";
   Units.Ratio opening = wanted*reserve*(1 - rider.fallen) "What the rider gives of it";
 
-  // The rider aims at a point of the line that lies 2 s ahead, and a little more.
-  Units.Length sight = 3 + 2*rider.speed "How far that is";
+  Units.Length sight = 3 + 2*rider.speed "The way within which the rider regains the line";
   Units.Velocity course[2] = ride.v[1:2] + 0.1*heading "Which way it moves, or points at rest";
   Units.Angle bearing = atan2(line.direction[1]*course[2] - line.direction[2]*course[1],
     line.direction*course) "Of that against the line";
   Units.Curvature toLine = line.curvatureAhead - 3/sight*(bearing + atan(line.offset/sight));
 
   Roads.Probe ground(x = fairing_r[1], y = fairing_r[2]);
-  Units.Force scraping = max(0, 5e4*(0.34 + ground.height - fairing_r[3]))*max(0, 1 - fairing_v[3]/2)
+  Units.Force scraping = noEvent(if abs(roll) < 0.8 then 0
+    else max(0, 5e4*(0.34 + ground.height - fairing_r[3]))*max(0, 1 - fairing_v[3]/2))
     "The ground's force on a fallen machine, whose bulk is taken for a ball";
 
 equation
@@ -95,6 +97,9 @@ equation
   // Without throttle, the rider brings the last of a stop about, and holds the machine.
   braking = max(reserve*min(1, if cruise then pedals.brake else brake),
     max(rider.fallen, 0.3*min(1, max(0, 2 - 2*rider.speed))*max(0, 1 - 50*wanted)));
+
+  // With this lag, reading the outputs does not cost one more solution of the mechanism.
+  der(specificForce) = (headAcceleration + Units.g*frame.R[3, :] - specificForce)/0.003;
 
   frontAxle_f = front.f;
   frontAxle_t = front.t;

@@ -34,8 +34,8 @@ SIDEWAYS = [*FELT, HEADING, "waist.q", "waist.v", "*.tyre.mu[2]"]
 
 def plant(model: om2rt.Model, speed: float) -> tuple[Matrix, Matrix]:
     """Return A and B of straight running with no rider's control. The felt states come first."""
-    sim = model.instantiate(solver="rk4", step="1ms", parameters={"startSpeed": speed})
-    sim.advance(6)
+    sim = model.instantiate(step=1, parameters={"startSpeed": speed})
+    sim.advance(60)
     linear = sim.linearize(inputs="push", states=SIDEWAYS)
     first = [linear.states.index(name) for name in FELT]
     heading = linear.states.index(HEADING)

@@ -1,6 +1,9 @@
 <!-- Ride with the arrow keys or a gamepad. You say where to go, and the rider balances. -->
 <rig format="1" title="Motorcycle" step="1ms">
   <include file="looks.xml"/>
+  <motion name="platform"/>
+  <connect from="bike.specificForce" to="platform.specificForce"/>
+  <connect from="bike.angularVelocity" to="platform.angularVelocity"/>
 
   <dashboard>
     <group title="Rider" width="3" columns="2">
@@ -35,5 +38,9 @@
     <axis number="0" signal="bike.steering" min="1" max="-1"/>
     <button number="7" signal="bike.throttle" min="0" max="1"/>
     <button number="6" signal="bike.brake" min="0" max="1"/>
+
+    <engine-sound speed="bike.engineSpeed" load="bike.engine.load" cylinders="2" roughness="0.6"/>
+    <wind-sound speed="bike.speed"/>
+    <tyre-sound speed="bike.speed" slip="bike.*.sliding"/>
   </dashboard>
 </rig>
