@@ -83,11 +83,12 @@ class Build:
         return folder / "om2rt_sundials.so"
 
     def extension(self):
-        """Return the library om2rt._core."""
+        """Return the library om2rt._core, of a build with a sanitizer."""
         path = self.folder / "_core.so"
         sources = sorted((WRAPPERS / "python").glob("*.c"))
         headers = sysconfig.get_path("include")
-        objects = [*self.runtime, *self._objects("host", "modules")]
+        objects = [*self.runtime, *self._objects("host", "modules", "extension")]
+        objects.append(self.folder / "lib/libom2rt_support.a")
         self._compile("-shared", "-isystem", headers, *sources, *objects, "-lm", "-o", path)
         return path
 
