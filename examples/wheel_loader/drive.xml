@@ -1,6 +1,9 @@
 <!-- Drive the loader with the keyboard or a gamepad. The sliders' labels name the keys. -->
 <rig format="1" title="Wheel loader" step="1ms">
   <include file="loader.xml"/>
+  <motion name="platform"/>
+  <connect from="loader.specificForce" to="platform.specificForce"/>
+  <connect from="loader.angularVelocity" to="platform.angularVelocity"/>
 
   <!-- One control drives both ways. Without it the machine brakes, and the levers rev the engine. -->
   <equations name="operator" step="10ms">
