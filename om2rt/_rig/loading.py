@@ -175,7 +175,7 @@ class _Loader:
             return
         self._gather(Scope(root, prefix, root["step"] or outer.step), around)
         inner = [own for own in (*self._declared, *self.plan.broken) if own.startswith(prefix)]
-        if prefix and len(inner) == 1 and not root.all("include"):
+        if name and len(inner) == 1 and not root.all("include"):
             self.plan.lone.setdefault(prefix, inner[0])
         self._take_values(node, prefix)
 

@@ -218,6 +218,13 @@ def test_an_include_without_a_name_keeps_the_names_of_its_modules(bench):
     assert "Line 1 of one.xml has the name a too" in problem
 
 
+def test_an_include_without_a_name_hides_no_other_module_of_a_sub_system(bench):
+    bench.config(LAG, name="one.xml")
+    source = '<source name="s" shape="constant"><set name="value" value="3"/></source>'
+    bench.config(f'<include file="one.xml"/>{source}<connect from="s.y" to="a.u"/>', name="two.xml")
+    assert bench.open('<include name="p" file="two.xml"/>')["p.a.u"] == 3
+
+
 def test_a_config_of_one_module_keeps_its_short_names_when_it_is_included(bench):
     body = '<set name="k" value="2"/><dashboard><slider signal="u"/><plot signal="g*"/></dashboard>'
     assert not bench.problems(LAG + body, name="one.xml")
