@@ -33,7 +33,7 @@ _CONDITION = {"condition": needed("text", "A Modelica expression. XML spells < a
 
 LOOKUP_ATTRIBUTES = {
     "name": needed("text", "What formulas call it, or a block of OM2RT.Tables in the model."),
-    "source": Attribute("path", "A CSV file with its points."),
+    "source": Attribute("path", "A CSV file with its points, a PNG image or an OpenCRG file."),
     "column": _text("The heading of the values, where the file has several columns of them."),
     "points": _text("In place of a file, such as [0, 0; 1, 2.5]."),
     "layout": Attribute(

@@ -1,7 +1,8 @@
 """The routes of a 3D view: a WebSocket for the scene and its poses, and the scene's meshes.
 
 A page asks for a pose each time that it can draw one. The answer is {"pose"}, with {"scene"} too if
-that has changed, or {"error"}. So poses are taken at the display's rate, and only while it shows.
+that has changed or {"terrains"} if only they have, or {"error"}. So poses are taken at the
+display's rate, and only while it shows.
 """
 
 from __future__ import annotations
@@ -60,9 +61,11 @@ class _Page:
             answer["pose"] = pose if pose and pose["revision"] == revision else None
             values = answer["pose"]["values"] if answer["pose"] else None
             ground = binding.ground_in(values) if binding and values is not None else b""
-            if revision != self._revision or ground != self._ground:
+            if revision != self._revision:
                 scene = binding and binding.describe(values) | head | {"revision": revision}
                 answer["scene"], self._revision, self._ground = scene, revision, ground
+            elif binding and ground and ground != self._ground:
+                answer["terrains"], self._ground = binding.terrains(values), ground
         except Error as error:
             answer = {"error": str(error).encode(errors="replace").decode()}
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:

@@ -67,8 +67,14 @@ class Binding:
         return np.append(signals, [each.value(time, read) for each in self._formulas.values()])
 
     def ground_in(self, pose: Floats) -> bytes:
-        """Return what changes with the roads' ground. The scene must then be described again."""
+        """Return what changes with the roads' ground, and so with `terrains`."""
         return np.asarray(pose)[self._ground_places].tobytes()
+
+    def terrains(self, pose: Floats | None) -> list[Json]:
+        """Return the roads' ground anew, each with its number among the shapes."""
+        shapes = ((i, s) for i, s in enumerate(self.scene.shapes) if s.kind == "terrain")
+        laid = ((number, self._laid_out(shape, pose)) for number, shape in shapes)
+        return [{"number": number, "points": s.points, "extra": s.extra} for number, s in laid]
 
     def _laid_out(self, shape: Shape, pose: Floats | None) -> Shape:
         if shape.kind != "terrain" or pose is None:

@@ -75,6 +75,8 @@ class _Map:
 
     def along_strip(self, strip: Surface, is_tinted: bool) -> tuple[Floats, Floats]:
         u, v = self._repeated(0, strip.stations), self._repeated(1, strip.across)
+        if abs(strip.line[-1] - strip.line[0]) < strip.step:  # which closes the seam of a ring
+            u = np.append(u, u[-1] + strip.step / 2)
         parts = int(min(8, max(1, np.sqrt(MOST_CORNERS / len(u) / len(v))))) if is_tinted else 1
         u, v = _thinned(_divided(u, parts), _divided(v, parts))
         x, y = strip.places(u[:, None], v)
@@ -165,7 +167,10 @@ class Terrain:
         if is_bare:
             return np.dstack([x, y, z + _LIFT, tint, strength])[: len(x) * strength.any()]
         base = np.array(_ASPHALT if strip else land or _LAND)
-        return np.dstack([x, y, z, base + strength * (tint - base), np.ones_like(x)])
+        # Daylight alone hardly shows a gentle slope, so one that faces away from it is darkened.
+        rise = height.at(x + 0.03, y + 0.04) - height.at(x - 0.03, y - 0.04)
+        shade = 0.9 + 0.1 * np.clip(40 * rise, -2, 1)[..., None]
+        return np.dstack([x, y, z, shade * (base + strength * (tint - base)), np.ones_like(x)])
 
 
 def _completed(values: Floats, borders: Floats, edge: float) -> Floats:

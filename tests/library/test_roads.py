@@ -167,4 +167,12 @@ def test_the_page_follows_a_change_of_the_road(bench, benches, serve, page):
     with connect(f"ws://127.0.0.1:{server.port}/scene", proxy=None) as socket:
         answers = [json.loads(socket.send("{}") or socket.recv(60)) for _ in range(2)]
     assert corners(answers[0]["scene"])[:, 2].max() == 3
-    assert "scene" not in answers[1]
+    assert answers[1].keys() == {"pose"}
+
+
+def test_the_example_follows_its_hills_and_its_ring():
+    model = om2rt.build(Path(__file__).parents[2] / "examples" / "road" / "rough.xml")
+    for data, top in (("road.height", 1.4), ("ring", 0.25)):
+        run = model.simulate(stop=24, parameters={"road.height.data": data})
+        assert run["load"].mean() == approx(275 * 9.81, rel=0.02)
+        assert run["z"].max() > 0.327 + top

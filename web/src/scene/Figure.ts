@@ -38,6 +38,7 @@ export class Figure {
   private readonly extent = new Box3();
   private solid: Mesh | null = null;
   private made: number[] = []; // the size and the extra number of the solid
+  private laid: number[] | null = null; // the corners of the terrain
 
   constructor(readonly shape: Shape) {
     this.material = paint(shape.opacity);
@@ -47,7 +48,6 @@ export class Figure {
     const [isSmooth, width] = shape.size.map(Number);
     if (shape.kind === "road")
       this.object.add(road(shape.points, isSmooth > 0, width, Number(shape.extra)));
-    if (shape.kind === "terrain") this.object.add(terrain(shape.points, Number(shape.extra)));
   }
 
   private show(object: Object3D): void {
@@ -88,6 +88,11 @@ export class Figure {
     if (shape.kind === "spring") size[2] ||= 0.12 * size[1];
     if (shape.kind === "gearwheel") size[2] = size[1];
     if (shape.kind === "road") size.fill(1);
+    if (shape.kind === "terrain" && shape.points !== this.laid) {
+      this.dispose();
+      this.laid = shape.points;
+      object.clear().add(terrain(shape.points, Number(shape.extra)));
+    }
     object.visible =
       size.every((x) => Math.abs(x) > 1e-9 && Math.abs(x) < 1e12) &&
       frame.elements.every(Number.isFinite);

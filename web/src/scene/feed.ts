@@ -17,6 +17,7 @@ export interface State {
 interface Answer {
   scene?: Scene | null;
   pose?: Pose | null;
+  terrains?: { number: number; points: number[]; extra: number }[];
   error?: string;
 }
 
@@ -93,7 +94,10 @@ class Feed {
     return done;
   }
 
-  private take({ scene, pose, error }: Answer): void {
+  private take({ scene, pose, terrains, error }: Answer): void {
+    // A figure sees this with the next pose, which spares making all the others again.
+    for (const { number, ...laid } of terrains ?? [])
+      Object.assign(this.state.scene?.shapes[number] ?? {}, laid);
     const changes = scene === undefined ? pose && { pose } : { scene, pose: pose ?? null };
     this.change({ isConnected: true, error: error ?? null, ...changes });
   }
