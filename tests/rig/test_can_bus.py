@@ -81,7 +81,7 @@ def test_only_its_own_frames_reach_a_message(bench, node):
 @pytest.mark.parametrize(
     ("bad", "counted", "words"),
     [
-        ([], {}, "No good Lever has come for 0.15 s"),
+        ([], {}, "No good frame of Lever has come for 0.15 s"),
         ([lever(150, 0)], {"badCounters": 16}, "stands still at 0"),
         ([lever(150, 10)], {"badCounters": 16}, "beyond its last value"),
         ([lever(150, 1, error=1)], {"badChecksums": 16}, "0x98 in place of 0x97"),
@@ -116,7 +116,10 @@ def test_a_timeout_can_hold_or_stop(bench, virtual):
     parts = GUARDED.format('on-timeout="stop" timeout="30ms"')
     rig = open_bus(bench, virtual, LEVER, parts, 'first-timeout="0.2s"')
     status = rig.advance(50)
-    assert status.time == pytest.approx(0.21) and "No good Lever has come for 0.2" in status.message
+    assert (
+        status.time == pytest.approx(0.21)
+        and "No good frame of Lever has come for 0.2" in status.message
+    )
     rig.reset()
     assert rig.advance(10).phase == "paused"
     status = virtual.deliver(lever(100, 0), ticks=50)

@@ -33,7 +33,15 @@ def test_the_host_is_clean(tmp_path, sanitizers):
     library, chosen = SANITIZERS[sanitizers]
     files = [
         HERE / f"test_{name}.py"
-        for name in ("exchange", "commands", "modules", "udp", "recordings")
+        for name in (
+            "exchange",
+            "commands",
+            "modules",
+            "udp",
+            "can_packing",
+            "can_bus",
+            "recordings",
+        )
     ]
     files += [HERE.parent / f"motion/test_motion_{name}.py" for name in ("switches", "packets")]
     options = [

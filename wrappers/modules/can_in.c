@@ -149,10 +149,10 @@ om2rt_status can_output(om2rt_module_data *d) {
     if (m->on_timeout == STOP) {
       c->counts[TIMEOUTS]++;
       status =
-          host_refuse(d, "No good %s has come for %g s. Check the sender, or raise the timeout.",
+          host_refuse(d, "No good frame of %s has come for %g s. Check the sender, or raise the timeout.",
                       name_of(c, m), seconds);
     } else {
-      can_complain(c, m, TIMEOUTS, "No good %s has come for %g s. Its signals %s.", name_of(c, m),
+      can_complain(c, m, TIMEOUTS, "No good frame of %s has come for %g s. Its signals %s.", name_of(c, m),
                    seconds, m->on_timeout == HOLD ? "hold" : "have their safe values");
     }
   }
