@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -25,6 +26,7 @@ _AXES = ("x", "y", "z")
 _COORDINATES = (*_AXES, "roll", "pitch", "yaw")
 _LEGS = tuple(f"leg {number}" for number in range(1, 7))
 _DEGREE = math.pi / 180
+_is_stiff = functools.lru_cache(_core.Host.hexapod_is_stiff)  # The editor checks at each change.
 
 # The name, the value or the values, the unit, the least and the most, and the meaning.
 _PARAMETERS: tuple[tuple[str, Any, str, float, float, str], ...] = (
@@ -39,7 +41,8 @@ _PARAMETERS: tuple[tuple[str, Any, str, float, float, str], ...] = (
     ("tiltFrequency", 5, "rad/s", 0.01, 1000, "Of the tilt's low-pass"),
     ("tiltDamping", 1, "1", 0.1, 100, "Of that low-pass"),
     ("tiltRate", 3 * _DEGREE, "rad/s", 0, 100, "Fastest change of the tilt"),
-    ("tiltLimit", 12 * _DEGREE, "rad", 0, 0.8, "Largest tilt"),
+    ("tiltAcceleration", 20 * _DEGREE, "rad/s2", 0.01, 1e4, "Fastest change of its rate"),
+    ("tiltLimit", 12 * _DEGREE, "rad", 0, 0.8, "Largest tilt that it aims at"),
     ("rotationFrequency", 2.5, "rad/s", 0.01, 1000, "Of the rotation's high-pass"),
     ("rotationReturnFrequency", 0.5, "rad/s", 0, 1000, "Of the rotation's second high-pass"),
     ("pivotHeight", 0, "m", -10, 10, "Of the point above the deck about which it turns"),
@@ -172,10 +175,10 @@ def settle(plan: Plan, problems: Problems) -> None:
 
 def _check_sizes(module: Module) -> None:
     sizes = np.concatenate([values_of(module, name) for name in SIZES])
-    if _core.Host.hexapod_is_stiff(sizes.tobytes()):
+    if _is_stiff(sizes.tobytes()):
         return
     stroke, sizes[-1] = sizes[-1], 0
-    if not _core.Host.hexapod_is_stiff(sizes.tobytes()):
+    if not _is_stiff(sizes.tobytes()):
         raise Error(
             f"The legs of {module.name} do not hold its deck. Check baseAngles and deckAngles: "
             "they are in radians unless they have a unit, and legs must lean against each other."

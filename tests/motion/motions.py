@@ -80,7 +80,7 @@ def until(condition):
     deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.01)
+        time.sleep(0.02)
 
 
 class Listener:
@@ -110,6 +110,10 @@ class Listener:
 
     def has(self, state):
         return list(self.packets["state"][-1:]) == [state]
+
+    def time_in(self, state):
+        packets = self.packets
+        return packets["period"][packets["state"] == state].sum()
 
     def is_away(self):
         """Tell whether the platform is on, and well away from its rest."""

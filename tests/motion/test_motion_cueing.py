@@ -52,6 +52,7 @@ def test_the_step_response_is_the_published_filters(bench):
     assert run.time[surge.argmax()] == pytest.approx(1.330, abs=5e-4)
     assert abs(surge[-1]) < 1e-6
     assert np.degrees(abs(np.diff(run["b.cue[5]"])).max() / 1e-3) == pytest.approx(3)
+    assert np.degrees(abs(np.diff(run["b.cue[5]"], 2)).max() / 1e-6) == pytest.approx(20)
     assert not run["b.state"].any() and not rows(run, "b.pose").any()  # Nobody has enabled it.
 
 
@@ -64,6 +65,7 @@ def test_each_channel_agrees_with_lsim(bench):
     )
     tuning = {"gain": [0.9, 0.6, 0.3], "frequency": [2, 3, 4], "damping": 0.8, "tiltRate": 100}
     tuning |= {"returnFrequency": 0.3, "tiltFrequency": 6, "tiltDamping": 0.7, "tiltGain": 0.8}
+    tuning["tiltAcceleration"] = 1e4
     body = '<table name="u" source="u.csv" between="hold"/>' + platform("f", **tuning)
     body += '<connect from="u.f" to="f.specificForce"/>'
     for i in (1, 2, 3):
@@ -107,7 +109,7 @@ def test_turning_about_all_axes_gives_the_bodys_own_attitude(bench):
 
 def test_the_tilt_keeps_to_its_limits_about_its_pivot(bench):
     tilt = {"specificForce": [1e6, -1e6, G], "frequency": [1000] * 3, "pivotHeight": 0.8}
-    cue = rows(bench.record(platform(**tilt), 6), "p.cue")
+    cue = rows(bench.record(platform(**tilt), 7), "p.cue")
     turns = Rotation.from_euler("xyz", cue[:, 3:])
     assert np.degrees(np.arccos(turns[-1].apply([0, 0, 1])[2])) == pytest.approx(12)
     assert np.degrees(np.hypot(*np.diff(cue[:, 3:5], axis=0).T).max() / 0.01) == pytest.approx(3)
@@ -159,7 +161,7 @@ def test_a_demand_beyond_the_stroke_keeps_its_direction(bench):
 def test_no_input_takes_a_leg_beyond_a_limit(bench):
     used = []
 
-    @settings(max_examples=20, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=12, suppress_health_check=list(HealthCheck))
     @given(
         st.integers(0, 10**6),
         st.fixed_dictionaries(

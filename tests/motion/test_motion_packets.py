@@ -63,11 +63,7 @@ def test_the_packets_of_a_platform_keep_to_its_limits(bench, listen):
             rig.run()
             for i in range(len(drawn)):
                 rig.set_motion(f"p{i}", "on")
-            until(
-                lambda: (
-                    min((x.packets["state"] == ON) @ x.packets["period"] for x in listeners) > 0.8
-                )
-            )
+            until(lambda: min(each.time_in(ON) for each in listeners) > 0.8)
             for i, ending in enumerate(endings):
                 if isinstance(ending, str):
                     rig.set_motion(f"p{i}", ending)

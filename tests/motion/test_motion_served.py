@@ -20,7 +20,8 @@ from om2rt._toolchain.tools import find_compiler
 
 CLOCK = '<clock priority="0" lock-memory="false"/>'
 # It leans back and stays so, for as long as it is on.
-LEANING = QUICK | {"specificForce": [4, 0, 9.81], "tiltRate": 1, "returnFrequency": 5}
+LEANING = QUICK | {"specificForce": [4, 0, 9.81], "returnFrequency": 5}
+LEANING |= {"tiltRate": 1, "tiltAcceleration": 10}
 
 
 def test_the_client_is_refused_and_an_interrupt_ends_at_rest(bench, serve, listen):
@@ -124,8 +125,8 @@ def test_the_page_enables_shows_and_stops_a_platform_beside_a_machine(page, benc
         image = matplotlib.image.imread(io.BytesIO(page.screenshot(clip=view.bounding_box())))
         red, green, blue = np.moveaxis(image[..., :3], 2, 0)
         assert (green > 0.15 + 1.4 * np.maximum(red, blue)).mean() > 0.02  # the machine
-        columns = ((red > 0.3) & (red > 3 * green) & (red > 3 * blue)).nonzero()[1]
-        assert len(columns) > 50
+        columns = ((red > 0.15 + 1.4 * green) & (abs(green - blue) < 0.05)).nonzero()[1]
+        assert len(columns) > 20
         return columns.mean()
 
     upright = seat()

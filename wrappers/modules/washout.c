@@ -46,6 +46,22 @@ static void shorten(double pair[2], double most) {
   for (int i = 0; i < 2 && length > most; i++) pair[i] *= most / length;
 }
 
+/* Within its limits the tilt is the wanted one. A limit on its rate alone would give a jolt at each
+ * reversal. */
+static void approach(washout *w, const washout_tuning *t, const double wanted[2], double step) {
+  double lag[2], rate[2];
+  for (int i = 0; i < 2; i++) rate[i] = (lag[i] = w->wanted_tilt[i] - w->tilt[i].value) / step;
+  shorten(rate, sqrt(t->tilt_acceleration * sqrt(lag[0] * lag[0] + lag[1] * lag[1])));
+  for (int i = 0; i < 2; i++) rate[i] += (wanted[i] - w->wanted_tilt[i]) / step;
+  shorten(rate, t->tilt_rate);
+  double change[2] = {rate[0] - w->tilt[0].rate, rate[1] - w->tilt[1].rate};
+  shorten(change, t->tilt_acceleration * step);
+  for (int i = 0; i < 2; i++) {
+    w->tilt[i].value += step * (w->tilt[i].rate += change[i]);
+    w->wanted_tilt[i] = wanted[i];
+  }
+}
+
 /* A seat that is rolled and pitched feels g (-sin pitch, cos pitch sin roll). */
 static void tilt(washout *w, const washout_tuning *t, const double force[3], double step) {
   double share[2];
@@ -56,9 +72,7 @@ static void tilt(washout *w, const washout_tuning *t, const double force[3], dou
   }
   shorten(share, sin(t->tilt_limit));
   const double pitch = -asin(share[0]), roll = asin(share[1] / cos(pitch));
-  double change[2] = {roll - w->tilt[0], pitch - w->tilt[1]};
-  shorten(change, t->tilt_rate * step);
-  for (int i = 0; i < 2; i++) w->tilt[i] += change[i];
+  approach(w, t, (double[2]){roll, pitch}, step);
 }
 
 static void rotate(washout *w, const washout_tuning *t, const double rate[3], double step) {
@@ -84,7 +98,7 @@ void washout_step(washout *w, const washout_tuning *t, const double force[3], co
   translate(w, t, scaled_force, step);
   tilt(w, t, scaled_force, step);
   rotate(w, t, scaled_rate, step);
-  for (int i = 0; i < 3; i++) w->pose[3 + i] = w->angles[i] + (i < 2 ? w->tilt[i] : 0);
+  for (int i = 0; i < 3; i++) w->pose[3 + i] = w->angles[i] + (i < 2 ? w->tilt[i].value : 0);
   hexapod_rotation(w->pose + 3, turn);
   for (int i = 0; i < 3; i++)
     w->pose[i] = w->position[i].value + t->pivot_height * ((i == 2) - turn[i][2]);

@@ -6,7 +6,7 @@
 typedef struct washout_tuning {
   double gain[3], rotation_gain[3], tilt_gain, force_limit, rate_limit;
   double frequency[3], damping, return_frequency;
-  double tilt_frequency, tilt_damping, tilt_rate, tilt_limit;
+  double tilt_frequency, tilt_damping, tilt_rate, tilt_acceleration, tilt_limit;
   double rotation_frequency, rotation_return_frequency, pivot_height;
 } washout_tuning;
 
@@ -18,7 +18,8 @@ typedef struct washout_swing {
 typedef struct washout {
   double steady_force[3], steady_rate[3]; /* what the first-order high-passes take away */
   washout_swing position[3], lasting_force[2];
-  double angles[3], tilt[2];
+  double angles[3], wanted_tilt[2];
+  washout_swing tilt[2];
   double pose[6]; /* the result: x, y, z, roll, pitch and yaw */
 } washout;
 
