@@ -41,6 +41,7 @@ model WheelLoader "A wheel loader of 21 t with a Z-bar linkage, between a pile a
   U.Angle wheelAngle[4] = wheel.angle "For the scene";
 
   parameter U.Angle fullLock = 39*U.deg "What the steering lever asks for at its end";
+  parameter U.Velocity lockSpeed = 3.5 "Above it the lever asks for less, lest the machine tip over";
   parameter U.Angle steeringBand = 9*U.deg "The lag behind the lever that opens the valve fully";
   parameter U.Torque feel = 5 "On the steering lever, at the pump's full pressure";
 
@@ -71,16 +72,17 @@ model WheelLoader "A wheel loader of 21 t with a Z-bar linkage, between a pile a
   Section liftValve(flowRate=230*U.lpm, returns={150, 200}*U.lpm, pRelief=320*U.bar, lever=lift);
   Section tiltValve(flowRate=200*U.lpm, returns={130, 180}*U.lpm, pRelief=280*U.bar, lever=tilt);
   Hydraulics.Cylinder liftCylinder(count=2, bore=0.15, rod=0.09, length=1.495, stroke=0.75, m=2e4,
-    damping=1.2e5, deadVolume={9e-3, 8e-3}, p_start={51.5, 0}*U.bar, v=liftRam.v);
+    friction=1750, damping=1.2e5, deadVolume={9e-3, 8e-3}, p_start={51.5, 0}*U.bar, v=liftRam.v);
   Hydraulics.Cylinder tiltCylinder(bore=0.18, rod=0.1, length=1.4, stroke=0.8, m=5000,
-    damping=8e4, deadVolume={7e-3, 7e-3}, p_start={14.6, 0}*U.bar, v=tiltRam.v);
+    friction=1250, damping=8e4, deadVolume={7e-3, 7e-3}, p_start={14.6, 0}*U.bar, v=tiltRam.v);
 
   // The steering. Each line joins one cylinder's piston side with the other's rod side.
   Hydraulics.LoadSensingPump steeringPump(displacement=100e-6, pMax=210*U.bar,
     pLoad=steeringValve.valve.pLoad);
   Hydraulics.Volume supplyLine(V=6e-3, p_start=20*U.bar);
   Section steeringValve(flowRate=130*U.lpm, returns={70, 70}*U.lpm, pRelief=260*U.bar,
-    lever=(fullLock*steering - articulation.q)/steeringBand, valve(frequency=6));
+    lever=(fullLock/max(1, (speed/lockSpeed)^2)*steering - articulation.q)/steeringBand,
+    valve(frequency=6));
   Hydraulics.Piston steeringCylinder[2](each bore=0.1, each rod=0.05, each length=1.035,
     each stroke=0.46, each m=2e4, each damping=1.5e5, v={steerLeft.v, steerRight.v});
   Hydraulics.Volume steeringLine[2](each V=3e-3, swept={

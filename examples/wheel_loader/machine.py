@@ -19,7 +19,7 @@ LUG = math.radians(113)  # from the bucket's floor to the line from L to K
 
 
 def stops(name, joint, low, high, stiffness):
-    """Add steel stops. Their damping grows with their deflection, so that the torque never jumps."""
+    """Add steel stops. Their damping grows with their deflection, so the torque never jumps."""
     over = sympy.Max(joint.q - math.radians(high), 0)
     under = sympy.Max(math.radians(low) - joint.q, 0)
     torque = under * sympy.Max(1 - 2 * joint.v, 0) - over * sympy.Max(1 + 2 * joint.v, 0)
