@@ -14,6 +14,7 @@ import warnings
 import weakref
 from collections.abc import Callable
 from concurrent.futures import CancelledError
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ from om2rt._studies.task import Batch, Task
 LARGEST_MODULE = 1 << 30  # bytes
 _CONNECTING = 10  # seconds
 _RECOUNTING = 2.0  # seconds between two looks at the size of the cluster
+_PATIENCE = 10.0  # seconds without a result, before a look at whether any worker is left
 _ATTEMPTS = 3  # at a batch that Dask gives up, because its workers keep dying
 
 _Files = dict[str, bytes]
@@ -44,15 +46,20 @@ class Cluster:
         self._is_ours = not isinstance(scheduler, self._dask.Client)
         self._client = self._connect(scheduler) if self._is_ours else scheduler
         self._counted, self._count = 0.0, 0
+        self._had_workers = True
         try:
             # Unlike scattered data, the result of a task is made again if its worker dies.
             self._parcel = self._client.submit(Parcel, packed, key=_key("module"))
-            self.count()
+            self._look_for_workers()
         except BaseException:
             self.close()
             raise
-        if not self._count:
-            warnings.warn("The scheduler has no workers yet. The runs wait for one.", stacklevel=4)
+
+    def _look_for_workers(self) -> None:
+        self.count()
+        if self._had_workers and not self._count:
+            warnings.warn("The scheduler has no workers. The runs wait for one.", stacklevel=5)
+        self._had_workers = bool(self._count)
 
     def _connect(self, scheduler: Any) -> Any:
         address = getattr(scheduler, "scheduler_address", scheduler)
@@ -82,7 +89,7 @@ class Cluster:
             nonlocal future
             for _ in range(_ATTEMPTS):
                 try:
-                    batch: Batch = self._asking(future.result)
+                    batch: Batch = self._asking(partial(self._result, future))
                     return batch
                 except self._dask.KilledWorker:
                     future = self._asking(send)
@@ -92,6 +99,15 @@ class Cluster:
             )
 
         return wait
+
+    def _result(self, future: Any) -> Any:
+        while True:
+            try:
+                return future.result(timeout=_PATIENCE)
+            except TimeoutError:
+                if future.status == "error":  # The batch itself has raised it.
+                    return future.result()
+            self._look_for_workers()
 
     def _asking(self, call: Callable[[], Any]) -> Any:
         try:
