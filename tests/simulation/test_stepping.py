@@ -40,9 +40,9 @@ def test_step_i_ends_at_start_plus_i_steps(crowd, solver, start, step):
 @pytest.mark.parametrize("solver", [name for name in OWN if SOLVERS[name].fixed_step])
 def test_a_state_that_decays_ends_at_zero_and_not_among_the_subnormal_numbers(lag, solver):
     sim = lag.instantiate(solver=solver, step=0.05)
-    sim.advance(100)
-    assert 1e-100 < sim["x"] < 1e-80  # about exp(-200)
-    sim.advance(400)
+    sim.advance(250)
+    assert 1e-250 < sim["x"] < 1e-200  # about exp(-500)
+    sim.advance(250)
     assert sim["x"] == 0
 
 

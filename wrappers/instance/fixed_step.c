@@ -6,8 +6,8 @@
 #include <float.h>
 
 /* A state that decays never reaches zero by itself. It sticks among the subnormal numbers, with
- * which a processor is many times slower. This bound keeps products of states clear of them too. */
-#define NEGLIGIBLE 1e-100
+ * which a processor is many times slower. This bound keeps its multiples clear of them too. */
+#define NEGLIGIBLE 1e-250
 
 /* How an attempt at a step ended. */
 typedef enum outcome {
