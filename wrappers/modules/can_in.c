@@ -148,12 +148,13 @@ om2rt_status can_output(om2rt_module_data *d) {
     const double seconds = state->frames ? m->timeout : fmax(c->head->first_timeout, m->timeout);
     if (m->on_timeout == STOP) {
       c->counts[TIMEOUTS]++;
-      status =
-          host_refuse(d, "No good frame of %s has come for %g s. Check the sender, or raise the timeout.",
-                      name_of(c, m), seconds);
+      status = host_refuse(
+          d, "No good frame of %s has come for %g s. Check the sender, or raise the timeout.",
+          name_of(c, m), seconds);
     } else {
-      can_complain(c, m, TIMEOUTS, "No good frame of %s has come for %g s. Its signals %s.", name_of(c, m),
-                   seconds, m->on_timeout == HOLD ? "hold" : "have their safe values");
+      can_complain(c, m, TIMEOUTS, "No good frame of %s has come for %g s. Its signals %s.",
+                   name_of(c, m), seconds,
+                   m->on_timeout == HOLD ? "hold" : "have their safe values");
     }
   }
   for (int i = 0; i < COUNTS; i++) d->outputs[i] = (double)c->counts[i];
