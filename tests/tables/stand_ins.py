@@ -32,7 +32,14 @@ def folder():
 @functools.cache
 def library():
     support = WRAPPERS / "support"
-    names = ("noise.c", "report.c", "builtin_inflate.c", "builtin_print.c", "builtin_system.c")
+    names = (
+        "noise.c",
+        "report.c",
+        "builtin_inflate.c",
+        "builtin_path.c",
+        "builtin_print.c",
+        "builtin_system.c",
+    )
     sources = [Path(__file__).with_name("harness.c"), *support.glob("table*.c")]
     sources += [support / name for name in names]
     path = Path(folder().name, "stand_ins.so")
