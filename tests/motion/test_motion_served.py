@@ -111,10 +111,12 @@ def test_the_receiver_goes_to_rest_when_the_host_is_killed(serve):
 
 def test_the_page_enables_shows_and_stops_a_platform_beside_a_machine(page, bench, serve):
     machine = """<scene ground="none">
-        <frame position="min(500, 500*time), 0, 0"><box size="4 2 1" color="#00d000"/>
+        <frame position="20*time, 0, 0"><box size="4 2 1" color="#00d000"/>
         <camera name="Chase" kind="follow"/></frame></scene><dashboard/>"""
     page.set_viewport_size({"width": 560, "height": 540})
-    page.goto(serve(bench.config(CLOCK + platform(**LEANING) + machine)).url)
+    # A paused rig has few frames to draw.
+    server = serve(bench.config(platform(**LEANING) + machine), "--fast", "--paused")
+    page.goto(server.url)
     state, view = labelled(page, "Motion"), labelled(page, "3D view")
     expect(state).to_have_text("off")
     press(page, "3D")
@@ -129,27 +131,26 @@ def test_the_page_enables_shows_and_stops_a_platform_beside_a_machine(page, benc
         assert len(columns) > 20
         return columns.mean()
 
+    def advance(button, first, then):
+        press(page, button)
+        expect(state).to_have_text(first)
+        with om2rt.connect(server.url) as rig:
+            rig.advance(3)
+        expect(state).to_have_text(then)
+
     upright = seat()
-    press(page, "Enable motion")
-    expect(state).to_have_text("on")
+    advance("Enable motion", "ramping in", "on")  # The machine is now 60 m further.
     until(lambda: seat() < upright - 2)
     press(page, "Panel")
     press(page, "Reset")
     expect(page.get_by_role("alert")).to_contain_text("A reset is refused: the motion platform p")
     press(page, "Dismiss")
-    press(page, "Stop motion")
-    expect(state).to_have_text("stopped")
+    advance("Stop motion", "returning", "stopped")
     expect(labelled(page, "Motion of p")).to_contain_text("A stop was given.")
     expect(page.get_by_role("button", name="Enable motion")).to_be_disabled()
-    press(page, "Clear the stop")
-    expect(state).to_have_text("off")
-    press(page, "Enable motion")
-    expect(state).to_have_text("on")
-    press(page, "Pause")
-    expect(state).to_have_text("off")
-    press(page, "Reset")
-    press(page, "Start")
-    expect(labelled(page, "Motion of p")).to_contain_text("The rig was paused.")
+    advance("Clear the stop", "off", "off")
+    advance("Enable motion", "ramping in", "on")
+    advance("Switch off", "returning", "off")
 
 
 RUNNER = """
