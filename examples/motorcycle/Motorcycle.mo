@@ -37,7 +37,8 @@ model Motorcycle "A motorcycle with a rider who balances it, steered by hand or 
   Drivers.Pedals pedals(speed = speed, targetSpeed = if cruise then targetSpeed else 0, gain = 0.3);
   Rider rider(speed = sqrt(ride.v[1:2]*ride.v[1:2] + 1e-12), yawRate = yawRate, roll = roll,
     sideSpeed = {-heading[2], heading[1]}*ride.v[1:2], rollRate = ride.v[5], steer = steer,
-    steerRate = column.v, curvature = if follow then toLine else steering*rider.tightest);
+    steerRate = column.v, load = front.tyre.fz,
+    curvature = if follow then toLine else steering*rider.tightest);
 
   // Each radius is Sharp's, and what the static load presses in. The rear J has his flywheel's.
   Tyres.Wheel front(J = 0.58, startsRolling = true, angle(fixed = true),
@@ -72,7 +73,8 @@ protected
 
   parameter Units.Ratio ratios[6] = {10.5, 8.4, 7.1, 6.2, 5.6, 5.2} "From crankshaft to wheel";
   Units.Ratio heading[2] = {cos(ride.q[4]), sin(ride.q[4])} "Forward, on the ground";
-  Units.Ratio reserve = 1 - 0.7*min(1, (roll/rider.maxLean)^2) "The grip that a turn leaves";
+  Units.Ratio reserve = 1 - 0.7*min(1, (roll^2 + 5*(rider.lean - roll)^2)/rider.maxLean^2)
+    "The grip that is left in a turn, or while leaning into one";
   Units.Ratio wanted = min(1, max(0, if cruise then pedals.throttle else throttle)) "Throttle";
   Units.Ratio opening = wanted*reserve*(1 - rider.fallen) "What the rider gives of it";
 

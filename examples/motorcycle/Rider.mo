@@ -21,6 +21,7 @@ model Rider "Balances a motorcycle by steering torque, and by the feet at walkin
   input Units.AngularVelocity rollRate "Its rate";
   input Units.Angle steer "To the left";
   input Units.AngularVelocity steerRate "Its rate";
+  input Units.Force load "On the front tyre";
 
   Real tightest(unit = "1/m") "The greatest curvature that the rider takes at this speed";
   Real turn(unit = "1/m", start = 0, fixed = true, nominal = 0.01) "The curvature aimed at now";
@@ -74,7 +75,8 @@ equation
   balancing = trim + k[8]*slope
     - k[1:6]*{roll - lean, rollRate, steer, steerRate, yawRate, sideSpeed};
   pointing = 200*(steerPerCurvature*turn - steer) - 12*steerRate;
-  barTorque = limited((1 - aiming)*balancing + aiming*pointing, maxTorque);
+  // A front wheel that has gone light would only be thrown aside.
+  barTorque = limited((1 - aiming)*ramp(load, 0, 500)*balancing + aiming*pointing, maxTorque);
   der(trim) = (1 - aiming)*(-k[7]*(roll - expected) + 5*(limited(balancing, maxTorque) - balancing))
     - 5*aiming*trim;
   // The error is limited, so a machine that has fallen comes up at a steady pace.

@@ -147,7 +147,7 @@ MOVES = st.tuples(SHARE, SHARE, st.sampled_from([-1, -0.3, 0, 1]), st.integers(2
 
 @settings(max_examples=15)
 @given(st.integers(0, 48), st.lists(MOVES, min_size=4, max_size=8))
-def test_no_input_brings_it_down_on_a_dry_flat_road(bike, speed, moves):
+def test_it_stays_up_under_abrupt_inputs_on_a_dry_flat_road(bike, speed, moves):
     sim = riding(bike, speed)
     for throttle, brake, steering, ticks in moves:
         sim.update({"throttle": throttle, "brake": brake, "steering": steering})
