@@ -18,7 +18,26 @@
       <set name="steeringWheel" formula="if hands > 0.2 then 0 elseif side > 0.5 then 10 else -10"/>
     </when>
 
-    <when condition="speed > 70'km/h'"><require name="fast" condition="true"/></when>
+    <!-- How often it has been to each of its limits -->
+    <state name="fast"/>
+    <state name="reversing"/>
+    <state name="standing"/>
+    <state name="locks"/>
+    <state name="bumps"/>
+    <when condition="speed > 70'km/h'"><set name="fast" formula="fast + 1"/></when>
+    <when condition="-15'km/h' > speed"><set name="reversing" formula="reversing + 1"/></when>
+    <when condition="sample(2.4, 2.5)">
+      <set name="standing" formula="standing + noEvent(if 0.01 > abs(speed) then 1 else 0)"/>
+    </when>
+    <when condition="abs(chassis.steering.s) > chassis.steering.stroke"><set name="locks" formula="locks + 1"/></when>
+    <when condition="max(chassis.front.left.z, chassis.front.right.z) > chassis.front.bumpTravel">
+      <set name="bumps" formula="bumps + 1"/>
+    </when>
+    <require name="fast" at="end" condition="fast > 0" description="It has passed 70 km/h"/>
+    <require name="reverse" at="end" condition="reversing > 2" description="It has passed 15 km/h in reverse"/>
+    <require name="standstill" at="end" condition="standing > 2" description="It has stood still"/>
+    <require name="fullLock" at="end" condition="locks > 2" description="The rack has met its stops"/>
+    <require name="bumpStops" at="end" condition="bumps > 2" description="The wheels have met their stops"/>
   </model>
   <include file="parts/view.xml"/>
 </rig>

@@ -3,7 +3,9 @@
   <model name="car" source="Cars" class="Cars.Car" solver="rk2">
     <set name="followsRoad" value="true"/>
     <set name="holdsSpeed" value="true"/>
-    <require name="onTheRoad" condition="3.6 > noEvent(abs(offset))" description="No wheel leaves the road"/>
+    <when condition="sample(0, 0.05)">
+      <require name="onTheRoad" condition="3.6 > abs(offset)" description="No wheel leaves the road"/>
+    </when>
 
     <phase name="launch" until="speed > 80'km/h'">
       <set name="targetSpeed" value="90 km/h"/>

@@ -37,7 +37,8 @@ package Chassis "Body, suspension, steering and tyres"
   model Detailed "Fifteen degrees of freedom: the body's six, travel and spin of four wheels, and the rack"
     extends Partial;
     import OM2RT.Vehicles;
-    replaceable model Tyre = OM2RT.Tyres.MagicFormula constrainedby OM2RT.Tyres.PartialTyre(
+    replaceable model Tyre = OM2RT.Tyres.MagicFormula(data(Dy2=-data.loadSensitivity))
+      constrainedby OM2RT.Tyres.PartialTyre(
       data(radius=data.radius, stiffness=data.tyreStiffness, nominalLoad=m*Units.g/4)) "All four tyres";
     Vehicles.Body body(m=data.sprungMass, Ixx=data.rollInertia, Iyy=data.pitchInertia,
       Izz=data.yawInertia - data.unsprungMass*(data.toAxle*data.toAxle + data.track*data.track/4),

@@ -22,6 +22,7 @@ record Data "All that tells one vehicle from another. A pair is front and rear. 
   parameter Units.Fraction frontBrakes = 0.66 "Their share of the braking torque";
 
   // Chosen
+  parameter Units.Ratio loadSensitivity = 0.17 "Side friction that a tyre loses at twice the mean load";
   parameter Units.AnglePerLength toeGain[2] = {-0.04, 0.06} "Toe-in with travel";
   parameter Units.Ratio wheelbaseGain[2] = {0.04, -0.1} "Forward shift with travel, against dive and lift";
   parameter Units.Angle caster = 0.05 "Of the kingpins";

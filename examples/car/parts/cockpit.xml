@@ -32,6 +32,10 @@
       <plot label="Steering torque" signal="car.steeringTorque"/>
     </group>
 
+    <engine-sound speed="car.engineSpeed" load="car.engineLoad" cylinders="4"/>
+    <wind-sound speed="car.speed"/>
+    <tyre-sound speed="car.speed" slip="car.sliding"/>
+
     <key press="ArrowUp" signal="car.accelerator" rest="0" rate="3"/>
     <key press="ArrowDown" signal="car.brake" rest="0" rate="2.5"/>
     <key press="ArrowLeft" signal="car.steering" value="1" rest="0" rate="2"/>
