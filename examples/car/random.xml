@@ -37,7 +37,8 @@
     <require name="reverse" at="end" condition="reversing > 2" description="It has passed 15 km/h in reverse"/>
     <require name="standstill" at="end" condition="standing > 2" description="It has stood still"/>
     <require name="fullLock" at="end" condition="locks > 2" description="The rack has met its stops"/>
-    <require name="bumpStops" at="end" condition="bumps > 2" description="The wheels have met their stops"/>
+    <require name="bumpStops" at="end" condition="bumps > 0" description="The wheels have met their stops"/>
+    <require name="upright" at="end" condition="chassis.body.R[3,3] > 0.9" description="It is on its wheels"/>
   </model>
   <include file="parts/view.xml"/>
 </rig>

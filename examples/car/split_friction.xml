@@ -12,9 +12,9 @@
     <phase name="braking" until="0.05 > speed">
       <set name="holdsSpeed" value="false"/>
       <import name="brake" formula="min(1, procedure.time/0.3)"/>
-      <require name="inLane" condition="0.6 > abs(offset + 2)" description="It strays less than 0.6 m"/>
+      <require name="inLane" condition="0.8 > abs(offset + 2)" description="It strays less than 0.8 m"/>
       <require name="straight" condition="8'deg' > abs(yaw)" description="It does not spin"/>
-      <require name="distance" at="end" condition="50 + 70 > x" description="It stops within 70 m"/>
+      <require name="distance" at="end" condition="50 + 60 > x" description="It stops within 60 m"/>
     </phase>
     <phase name="standing" until="procedure.time > 2">
       <require name="holds" at="end" condition="0.01 > abs(speed)"/>

@@ -64,7 +64,7 @@ protected
   Units.Angle aim = steeringWheel + data.steeringRatio*(steering*allowed + (if followsRoad then driver.steer else 0))
     "Where the hands turn to";
 equation
-  der(wheelAngle) = max(-15, min(15, (aim - wheelAngle)/0.02));
+  der(wheelAngle) = max(-15, min(15, (aim - wheelAngle)/0.004));
   connect(engine.flange, converter.flange_a);
   connect(converter.flange_b, gearbox.flange_a);
   connect(gearbox.flange_b, driveline.shaft);

@@ -39,7 +39,8 @@ package Chassis "Body, suspension, steering and tyres"
     import OM2RT.Vehicles;
     replaceable model Tyre = OM2RT.Tyres.MagicFormula(data(Dy2=-data.loadSensitivity))
       constrainedby OM2RT.Tyres.PartialTyre(
-      data(radius=data.radius, stiffness=data.tyreStiffness, nominalLoad=m*Units.g/4)) "All four tyres";
+      data(radius=data.radius, stiffness=data.tyreStiffness, nominalLoad=m*Units.g/4,
+        Kgamma=data.camberStiffness, trail=data.pneumaticTrail, relaxationY=data.relaxation)) "All four tyres";
     Vehicles.Body body(m=data.sprungMass, Ixx=data.rollInertia, Iyy=data.pitchInertia,
       Izz=data.yawInertia - data.unsprungMass*(data.toAxle*data.toAxle + data.track*data.track/4),
       r_start={start[1], start[2], data.centreHeight}, v_start={v0, 0, 0}, sensor=origin + data.eye);
@@ -55,7 +56,7 @@ package Chassis "Body, suspension, steering and tyres"
       bumpDamping=data.damper[2], antiRoll=data.antiRoll[2], kinematics(travel=travel,
         toe=[data.toeGain[2]*travel], camber=[data.camberGain[2]*travel], track=[outward[2]*travel],
         wheelbase=[data.wheelbaseGain[2]*travel]));
-    Vehicles.Steering steering(pinion=arm/data.steeringRatio, stiffness=data.column, angle=wheelAngle, speed=speed);
+    Vehicles.Steering steering(pinion=arm/data.steeringRatio, angle=wheelAngle, speed=speed);
     Vehicles.Aerodynamics air(area=0.85*data.width*data.height,
       drag=data.dragArea/(0.85*data.width*data.height), centre={0.3, 0, 0.1});
     Vehicles.Hull hull(centre=origin + {0, 0, data.height/2 + 0.15},
@@ -143,7 +144,7 @@ package Chassis "Body, suspension, steering and tyres"
     w = {rollRate, yawRate*sin(roll), yawRate*cos(roll)};
     specificForce = {fx/(m + 4*data.wheelInertia/radius^2), ay*cos(roll) + Units.g*sin(roll),
       Units.g*cos(roll) - ay*sin(roll)};
-    steeringTorque = -(data.trail + 0.025)*fy[1]/(4*data.steeringRatio);
+    steeringTorque = -(data.trail + data.pneumaticTrail)*fy[1]/(4*data.steeringRatio);
     slip = zeros(4);
     sliding = max(0, min(1, (sqrt(demand*demand) - 1)/3));
     for i in 1:2 loop

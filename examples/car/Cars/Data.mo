@@ -22,6 +22,9 @@ record Data "All that tells one vehicle from another. A pair is front and rear. 
   parameter Units.Fraction frontBrakes = 0.66 "Their share of the braking torque";
 
   // Chosen
+  parameter Units.PerAngle camberStiffness = 1.018 "Of a tyre, per load, toward where it leans";
+  parameter Units.Length pneumaticTrail = 0.025 "Of a tyre";
+  parameter Units.Length relaxation = 0.4 "Way in which a tyre's side force builds up";
   parameter Units.Ratio loadSensitivity = 0.17 "Side friction that a tyre loses at twice the mean load";
   parameter Units.AnglePerLength toeGain[2] = {-0.04, 0.06} "Toe-in with travel";
   parameter Units.Ratio wheelbaseGain[2] = {0.04, -0.1} "Forward shift with travel, against dive and lift";
@@ -29,7 +32,6 @@ record Data "All that tells one vehicle from another. A pair is front and rear. 
   parameter Units.Length trail = 0.025 "From the kingpin back to the contact";
   parameter Units.Fraction ackermann = 0.8 "How fully the inner wheel steers more";
   parameter Units.Ratio steeringRatio = 16 "Steering wheel over road wheels";
-  parameter Units.RotationalStiffness column = 100 "Stiffness of the steering column";
   parameter Units.Area dragArea = 0.68 "Frontal area times the drag coefficient";
   parameter Units.Torque engineTorque = 190 "At its peak";
   parameter Units.ShaftSpeed engineLimit = 680 "Speed at which the fuel is cut";

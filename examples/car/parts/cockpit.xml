@@ -4,23 +4,20 @@
   <include name="hatchback" file="hatchback.xml"/>
   <include name="van" file="van.xml"/>
 
+  <motion name="platform"/>
+  <connect from="car.specificForce" to="platform.specificForce"/>
+  <connect from="car.angularVelocity" to="platform.angularVelocity"/>
+
   <dashboard>
     <group width="9">
-      <view camera="Follow" height="440"/>
+      <view camera="Follow" height="480"/>
     </group>
-    <group title="Arrows drive, R reverses, D goes forward" width="3" columns="2">
+    <group title="Keys: arrows, D, N, R" width="3">
       <gauge signal="car.speed" label="Speed" unit="km/h" min="-40" max="200"/>
       <gauge signal="car.engineSpeed" label="Engine" unit="rpm" min="0" max="7000"/>
       <readout signal="car.gear" label="Gear" decimals="0"/>
-      <readout signal="car.steeringTorque" label="Steering torque" decimals="1"/>
-      <switch signal="car.followsRoad" label="Follow the road"/>
-      <switch signal="car.holdsSpeed" label="Hold the speed"/>
-      <slider signal="car.targetSpeed" label="Speed to hold" unit="km/h" min="0" max="130" span="2"/>
-      <switch signal="car.brakes.antiLock" label="Anti-lock"/>
-      <switch signal="car.tractionControl" label="Traction control"/>
-      <slider signal="car.road.grip" label="Grip" min="0.1" max="1.2" span="2"/>
     </group>
-    <group title="Response" width="12" columns="3">
+    <group title="Response" width="9" columns="2">
       <plot label="Yaw rate and roll">
         <signal name="car.yawRate" label="yaw rate"/>
         <signal name="car.roll" label="roll"/>
@@ -28,8 +25,15 @@
       <plot label="Felt by the driver">
         <signal name="car.specificForce[1]" label="forward"/>
         <signal name="car.specificForce[2]" label="to the left"/>
+        <signal name="car.steeringTorque" label="steering torque"/>
       </plot>
-      <plot label="Steering torque" signal="car.steeringTorque"/>
+    </group>
+    <group title="Assistance" width="3">
+      <switch signal="car.followsRoad" label="Follow the road"/>
+      <switch signal="car.holdsSpeed" label="Hold the speed"/>
+      <slider signal="car.targetSpeed" label="Speed to hold" unit="km/h" min="0" max="130"/>
+      <switch signal="car.brakes.antiLock" label="Anti-lock"/>
+      <switch signal="car.tractionControl" label="Traction control"/>
     </group>
 
     <engine-sound speed="car.engineSpeed" load="car.engineLoad" cylinders="4"/>

@@ -17,8 +17,8 @@ from scipy.interpolate import CubicSpline, PchipInterpolator
 
 HERE = Path(__file__).parent
 MATERIALS = {
-    "glass": (0.1, 0.16, 0.22, 0.62),
-    "screen": (0.25, 0.36, 0.45, 0.25),
+    "glass": (0.1, 0.16, 0.22, 0.5),
+    "screen": (0.25, 0.36, 0.45, 0.16),
     "trim": (0.1, 0.1, 0.11, 1),
     "seat": (0.3, 0.27, 0.25, 1),
     "metal": (0.82, 0.84, 0.87, 1),
