@@ -1,13 +1,14 @@
 <!-- From rest through the gears, out to the other lane and back, round a bend, to a stop, and back. -->
 <rig format="1" title="Car: a scripted drive" step="1ms" stop="60s">
-  <model name="car" source="Cars" class="Cars.Car" solver="rk2">
+  <model name="car" source="Cars" class="Cars.Car" solver="ab2">
     <set name="followsRoad" value="true"/>
     <set name="holdsSpeed" value="true"/>
     <when condition="sample(0, 0.05)">
       <require name="onTheRoad" condition="3.6 > abs(offset)" description="No wheel leaves the road"/>
     </when>
 
-    <phase name="launch" until="speed > 80'km/h'">
+    <!-- What is watched at every step is a state, which costs nothing to read. -->
+    <phase name="launch" until="chassis.speed > 80'km/h'">
       <set name="targetSpeed" value="90 km/h"/>
       <require name="brisk" at="end" condition="10 > time" description="It reaches 80 km/h within 10 s"/>
     </phase>
@@ -15,7 +16,7 @@
       <set name="targetOffset" value="2"/>
       <require name="otherLane" at="end" condition="0.3 > abs(offset - 2)"/>
     </phase>
-    <phase name="pullIn" until="x > 320">
+    <phase name="pullIn" until="chassis.r[1] > 320">
       <set name="targetOffset" value="-2"/>
     </phase>
     <phase name="bend" until="procedure.time > 10">

@@ -21,4 +21,7 @@
     </phase>
   </model>
   <include file="parts/view.xml"/>
+  <scene>
+    <road of="car.road"/>
+  </scene>
 </rig>

@@ -47,10 +47,10 @@ package Chassis "Body, suspension, steering and tyres"
     Vehicles.Axle front(redeclare model Tyre = Tyre, steered=true, position=home[1, :],
       m=data.unsprungMass/2, J=data.wheelInertia, preload=onSprings[1], stiffness=data.spring[1],
       bumpDamping=data.damper[1], antiRoll=data.antiRoll[1], kinematics(travel=travel, rack=rack,
-        toe={{data.toeGain[1]*z - a for a in angles} for z in travel},
-        camber={{data.camberGain[1]*z + data.caster*a for a in angles} for z in travel},
-        track={{outward[1]*z + (hubHeight[1]*data.caster - data.trail)*a for a in angles} for z in travel},
-        wheelbase={{data.wheelbaseGain[1]*z for a in angles} for z in travel}));
+        toe={{data.toeGain[1]*z - angles[j] for j in 1:3} for z in travel},
+        camber={{data.camberGain[1]*z + data.caster*angles[j] for j in 1:3} for z in travel},
+        track={{outward[1]*z + (hubHeight[1]*data.caster - data.trail)*angles[j] for j in 1:3} for z in travel},
+        wheelbase={{data.wheelbaseGain[1]*z for j in 1:3} for z in travel}));
     Vehicles.Axle rear(redeclare model Tyre = Tyre, position=home[2, :],
       m=data.unsprungMass/2, J=data.wheelInertia, preload=onSprings[2], stiffness=data.spring[2],
       bumpDamping=data.damper[2], antiRoll=data.antiRoll[2], kinematics(travel=travel,

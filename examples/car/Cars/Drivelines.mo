@@ -10,7 +10,7 @@ package Drivelines "From the gearbox to the wheels"
 
   partial model FrontAxle "A driven front axle"
     extends Partial;
-    Drivetrain.Differential front(ratio=data.axleRatio, flange_a(phi(start=0, fixed=true)));
+    Drivetrain.Differential front(ratio=data.axleRatio);
   equation
     connect(front.left, wheel[1]);
     connect(front.right, wheel[2]);
@@ -18,7 +18,7 @@ package Drivelines "From the gearbox to the wheels"
 
   partial model RearAxle "A driven rear axle"
     extends Partial;
-    Drivetrain.Differential rear(ratio=data.axleRatio, flange_a(phi(start=0, fixed=true)));
+    Drivetrain.Differential rear(ratio=data.axleRatio);
   equation
     connect(rear.left, wheel[3]);
     connect(rear.right, wheel[4]);
@@ -41,7 +41,7 @@ package Drivelines "From the gearbox to the wheels"
   model FourWheel "The front axle, and a transfer case that also drives the rear one"
     extends FrontAxle;
     extends RearAxle;
-    Drivetrain.TransferCase transfer(frontShare=0.45, flange_a(phi(start=0, fixed=true)));
+    Drivetrain.TransferCase transfer(frontShare=0.45);
   equation
     connect(shaft, transfer.flange_a);
     connect(transfer.front, front.flange_a);
