@@ -1,4 +1,4 @@
-"""The car of examples/car: its scripts, its variants, and a published model of the same vehicles."""
+"""The car of examples/car: its scripts, its variants, and a published model of it."""
 
 import io
 import json
@@ -184,11 +184,11 @@ def test_a_van_that_is_thrown_over_comes_to_rest_on_its_body(car):
 
 def test_it_is_driven_with_the_keyboard_among_traffic(page, serve):
     server = serve(CAR / "drive.xml", "--paused", "--fast")
-    page.set_viewport_size({"width": 480, "height": 760})  # Without a GPU each pixel costs time.
-    page.goto(server.url)
+    page.set_viewport_size({"width": 360, "height": 240})  # Without a GPU each pixel costs time.
+    page.goto(f"{server.url}?camera=Follow")
     view = labelled(page, "3D view")
-    expect(view).to_have_attribute("aria-busy", "false")
-    red, green, blue = matplotlib.image.imread(io.BytesIO(page.screenshot(path="/opt/x/scratch/car/t.png"))).T[:3]
+    expect(view).to_have_attribute("aria-busy", "false", timeout=240_000)
+    red, green, blue = matplotlib.image.imread(io.BytesIO(page.screenshot(timeout=240_000))).T[:3]
     assert (red > 2.5 * np.maximum(green, blue)).mean() > 0.005  # its paint
 
     with om2rt.connect(f"127.0.0.1:{server.port}") as rig:
