@@ -18,11 +18,11 @@
       <readout signal="car.gear" label="Gear" decimals="0"/>
     </group>
     <group title="Response" width="9" columns="2">
-      <plot label="Yaw rate and roll">
+      <plot label="Body">
         <signal name="car.yawRate" label="yaw rate"/>
         <signal name="car.roll" label="roll"/>
       </plot>
-      <plot label="Felt by the driver">
+      <plot label="Driver">
         <signal name="car.specificForce[1]" label="forward"/>
         <signal name="car.specificForce[2]" label="to the left"/>
         <signal name="car.steeringTorque" label="steering torque"/>
