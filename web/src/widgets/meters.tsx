@@ -43,7 +43,7 @@ export function Gauge({ widget, isOnScreen }: WidgetProps) {
   const value = useValue(signal, isOnScreen);
   const [min, max] = [widget.min ?? signal.min, widget.max ?? signal.max];
   const shareOf = (number: number) => Math.max(0, Math.min(1, (number - min) / (max - min))) || 0;
-  const [from, to] = [shareOf(0), shareOf(value)].sort((a, b) => a - b);
+  const [from, to] = [shareOf(0), shareOf(value || 0)].sort((a, b) => a - b);
   const lit = { strokeDasharray: `${to - from} 2`, strokeDashoffset: -from };
   return (
     <div className="gauge">
