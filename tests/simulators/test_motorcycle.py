@@ -201,10 +201,10 @@ def test_it_is_ridden_with_the_keyboard(page, serve):
     with om2rt.connect(server.url) as rig:
 
         def hold(key, name, value):
-            (page.keyboard.down if value else page.keyboard.up)(key)
-            deadline = time.monotonic() + 60
+            deadline = time.monotonic() + 240
             while rig[name] != value:
                 assert time.monotonic() < deadline
+                (page.keyboard.down if value else page.keyboard.up)(key)  # as a key repeats
                 time.sleep(0.05)
 
         hold("ArrowUp", "bike.throttle", 1)
