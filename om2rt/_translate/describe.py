@@ -6,6 +6,7 @@ from om2rt._description import Kind, Settable, Stage, Storage, Type, Variable
 from om2rt._translate.facts import Facts
 from om2rt._translate.init_file import Declared, InitFile, Key
 from om2rt._translate.mechanisms import is_temporary
+from om2rt._translate.record_copies import built_in_copies
 from om2rt._translate.start import Start
 
 _TYPES: dict[str, Type] = {
@@ -62,6 +63,7 @@ class Describer:
         self._starts = starts
         self._early = early
         self._follows = follows
+        self._copied = built_in_copies(facts.init, start)
 
     def variable(self, declared: Declared) -> Variable:
         facts = self._facts
@@ -126,6 +128,8 @@ class Describer:
             return "never", reason, builds
         if key in start.frozen:
             return "never", "the module is frozen, and it was not kept with `--keep`.", True
+        if start.is_tunable(key) and key in self._copied:
+            return "never", f"omc has built its value in, as {self._copied[key]}.", True
         if start.is_tunable(key):
             return "start" if key in self._early else "always", "", False
         if target.attributes.get("fixed") == "false":

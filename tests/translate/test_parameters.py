@@ -1,5 +1,7 @@
 """A value that is set takes effect, or is refused with the way to set it."""
 
+import math
+
 import pytest
 from pytest import approx
 
@@ -67,3 +69,24 @@ def test_a_module_says_how_to_set_a_bound_start_value(build_text):
 def test_a_build_refuses_a_start_value_without_effect(build_text, name, reason):
     with pytest.raises(om2rt.Error, match=f"{name} cannot be set.*{reason}"):
         build_text(MODEL, parameters={name: 4})
+
+
+def test_a_field_that_omc_has_evaluated_in_a_copy_of_its_record_needs_a_build(build_text):
+    model = build_text("""model Copied
+      record Data parameter Real a = 2, b = 3; end Data;
+      model Part
+        parameter Data data;
+        parameter Real angles[2] = {data.a, -data.a};
+        parameter Real w[2] = {sin(x) for x in angles};
+        Real y = w[1] * time + data.b;
+      end Part;
+      model Holder parameter Data data; Part part(data = data); end Holder;
+      parameter Data data, other, unlike(a = 5);
+      Holder holder(data = data);
+      Part own(data(b = unlike.b));
+      Real z = (data.a + other.a + unlike.a) * time;
+    end Copied;""")
+    with pytest.raises(om2rt.Error, match=r"built its value in, as holder\.part\.data\.a"):
+        model.instantiate(parameters={"data.a": 1})
+    result = model.simulate(parameters={"data.b": 0, "other.a": 3, "unlike.a": 4})
+    assert (result["holder.part.y"][-1], result["z"][-1]) == approx((math.sin(2), 9))
