@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import importlib.util
 import os
 from collections.abc import Mapping, Sequence
@@ -13,10 +12,11 @@ from om2rt import _system
 from om2rt._build import cmake, project
 from om2rt._build.externals import FOLDER
 from om2rt._errors import Error
-from om2rt._export import c_text, libraries
+from om2rt._export import c_text
 from om2rt._export.subject import Subject
 from om2rt._files.archives import Contents
-from om2rt._simulation.plugins import sundials_plugin
+from om2rt._simulation.plugins import renamed, sundials_plugin
+from om2rt._toolchain import elf
 from om2rt._toolchain.sundials import find_sundials
 from om2rt._toolchain.sysroot import OLD_GLIBC, find_sysroot
 
@@ -102,7 +102,7 @@ def _build(
     library = folder / project.LIBRARY
     project.compile_project(folder, folder / "build", library, subject.name, None, target)
     folders = [Path(name).parent for name in subject.libraries if os.path.isabs(name)]
-    found, glibc = libraries.gather(library, [subject.model.path / FOLDER, *folders])
+    found, glibc = elf.gather(library, [subject.model.path / FOLDER, *folders])
     binary = Binary(library, dict(found), glibc)
     if subject.solver.plugin:
         _carry_sundials(binary, target)
@@ -118,11 +118,6 @@ def _carry_sundials(binary: Binary, target: Mapping[str, str]) -> None:
         "CMAKE_MODULE_LINKER_FLAGS": "-s -Wl,--disable-new-dtags",
     }
     plugin = sundials_plugin(sundials, {**target, **options})
-    found, glibc = libraries.gather(plugin, [sundials.library_dir])
+    found, glibc = elf.gather(plugin, [sundials.library_dir])
     binary.glibc = max(binary.glibc, glibc)
-    # The loader would take a library of the same name that the importer has loaded.
-    old = "libsundials_"
-    new = f"libsun{hashlib.sha256(sundials.version.encode()).hexdigest()[:5]}_"
-    for name, path in {PLUGIN: plugin, **found}.items():
-        content = path.read_bytes().replace(old.encode(), new.encode())
-        binary.carried[name.replace(old, new)] = content
+    binary.carried |= renamed({PLUGIN: plugin, **found}, sundials)

@@ -12,9 +12,9 @@ from om2rt import _system
 from om2rt._build import make_rules
 from om2rt._build.externals import STANDARD
 from om2rt._errors import Error
-from om2rt._export.libraries import needs_of
 from om2rt._export.subject import Subject
 from om2rt._toolchain import settings
+from om2rt._toolchain.elf import needs_of
 from om2rt._toolchain.tools import find_compiler
 
 FOLDER = "external"

@@ -21,6 +21,6 @@ def code_of(solver: Solver) -> _core.Solver:
         return _core.Solver(solver.name, bytes(library))
     except OSError as error:
         raise Error(
-            f"Cannot load the solver {solver.name}: {error}. Delete {library.parent} to have it "
-            f"built again, or use {DEFAULT}."
+            f"Cannot load the solver {solver.name}: {error}. Delete {library.parents[1]} to have "
+            f"it built again, or use {DEFAULT}."
         ) from None

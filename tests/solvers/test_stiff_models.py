@@ -1,6 +1,8 @@
 """Stiff Modelica models at a fixed step, and the options as they arrive from Python."""
 
 import math
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -115,3 +117,13 @@ def test_a_snapshot_holds_the_kept_jacobian(model, implicit_solver):
     sim.restore(saved)
     sim.advance(0.1)
     assert [sim[name] for name in STATES] == expected
+
+
+def test_sundials_works_beside_another_in_the_process(model, each_sundials):
+    script = """import sys, fmpy.sundials, om2rt
+for solver in ("cvode", "ida"):
+    print(om2rt.load(sys.argv[1]).simulate(stop=0.1, solver=solver, tolerance=1e-9)["T[20]"][-1])"""
+    rod = model("Rod")
+    printed = subprocess.check_output([sys.executable, "-c", script, rod.path], text=True)
+    expected = rod.simulate(stop=0.1, tolerance=1e-9)["T[20]"][-1]
+    assert list(map(float, printed.split())) == pytest.approx([expected] * 2, rel=1e-6)
