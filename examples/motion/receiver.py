@@ -46,6 +46,7 @@ class Platform:
         self.mode = "waiting"
         self.latest = Packet(0, 0, TICK, ())
         self.heard = 0.0
+        self.host: object = None  # the address of the one that it follows
         self.rest: Sequence[float] = ()
         self.speeds: Sequence[float] = ()
         self.returned = 0.0  # seconds
@@ -54,20 +55,30 @@ class Platform:
         if self.options.trace:
             print(f"{time.monotonic():.4f}", *(f"{leg:.7f}" for leg in legs), flush=True)
 
+    def within_stroke(self, legs: Sequence[float]) -> list[float]:
+        reach, pairs = self.options.stroke / 2, zip(legs, self.rest, strict=True)
+        return [min(max(leg, rest - reach), rest + reach) for leg, rest in pairs]
+
     def enter(self, mode: str, why: str) -> None:
         self.mode, self.returned = mode, 0.0
         print(f"{mode}: {why}", flush=True)
 
-    def take(self, packet: Packet) -> None:
+    def take(self, packet: Packet, host: object) -> None:
         if self.mode == "waiting" and packet.state in AT_REST:
-            self.rest, self.speeds = packet.legs, [0.0] * 6
+            self.host, self.rest, self.speeds = host, packet.legs, [0.0] * 6
             self.enter("following", "the host is at rest")
-        elif self.mode == "following" and packet.counter > self.latest.counter:
+        elif (
+            self.mode == "following" and host == self.host and packet.counter > self.latest.counter
+        ):
             passed = (packet.counter - self.latest.counter) * packet.period
+            passed = min(passed, self.options.timeout)
             pairs = zip(packet.legs, self.latest.legs, strict=True)
             speeds = [(new - old) / passed for new, old in pairs]
             if max(map(abs, speeds)) > self.options.speed:
                 self.enter("returning", "a packet asks for too high a speed")
+                return
+            if self.within_stroke(packet.legs) != list(packet.legs):
+                self.enter("returning", "a packet asks for more than the stroke")
                 return
             self.speeds = speeds
         else:
@@ -82,7 +93,8 @@ class Platform:
         share = 1 - x**3 * (10 - 15 * x + 6 * x**2)
         coasted = COASTING * (1 - math.exp(-self.returned / COASTING))
         each = zip(self.latest.legs, self.speeds, self.rest, strict=True)
-        self.drive([rest + share * (leg + speed * coasted - rest) for leg, speed, rest in each])
+        legs = [rest + share * (leg + speed * coasted - rest) for leg, speed, rest in each]
+        self.drive(self.within_stroke(legs))
         if x == 1:
             self.enter("waiting", "at rest")
 
@@ -94,8 +106,10 @@ class Platform:
                 while select.select([link], [], [], 0)[0]:  # What comes meanwhile is too old later.
                     link.recv(2048)
                 continue
-            if select.select([link], [], [], TICK)[0] and (packet := decode(link.recv(2048))):
-                self.take(packet)
+            if select.select([link], [], [], TICK)[0]:
+                data, host = link.recvfrom(2048)
+                if packet := decode(data):
+                    self.take(packet, host)
             if self.mode == "following" and time.monotonic() - self.heard > self.options.timeout:
                 self.speeds = [0.0] * 6  # The legs have stood still since the last packet.
                 mode = "waiting" if self.latest.state in AT_REST else "returning"
@@ -116,6 +130,7 @@ def main() -> None:
     add("--timeout", type=positive, default=0.1, help="seconds without a packet (default: 0.1)")
     add("--return-time", type=positive, default=2.0, help="seconds to rest (default: 2)")
     add("--speed", type=positive, default=0.6, help="the fastest leg in m/s (default: 0.6)")
+    add("--stroke", type=positive, default=0.4, help="a leg's whole travel in m (default: 0.4)")
     add("--trace", action="store_true", help="print the time and the lengths of each move")
     options = parser.parse_args()
     with socket.socket(type=socket.SOCK_DGRAM) as link, contextlib.suppress(KeyboardInterrupt):
