@@ -330,3 +330,16 @@ def test_a_bus_that_cannot_be_opened_says_why(bench, interface, channel, words):
             f'<set name="bus.interface" value="{interface}"/>'
             f'<set name="bus.channel" value="{channel}"/>'
         )
+
+
+def test_what_is_no_number_goes_out_as_the_start_value(bench, virtual):
+    text = dbc((1, "M", 1, 'torque : 0|8@1+ (1,-100) [-100|100] "Nm"'))
+    shaker = EXAMPLES.parent / "tests" / "motion" / "shaker.c"
+    around = f'<c-module name="s" source="{shaker}"/><connect from="s.f[1]" to="bus.M.torque"/>'
+    rig = open_bus(bench, virtual, text, '<send message="M" cycle="10ms"/>', around=around)
+    for fault in (1, 2):  # not a number, and infinite
+        before = rig["bus.saturated"]
+        rig.write({"s.fault": fault})
+        rig.advance(1)
+        assert [sent.data[0] - 100 for sent in virtual.take()] == [0]
+        assert rig["bus.saturated"] == before + 1

@@ -51,7 +51,7 @@ typedef struct can_port {
 
 typedef struct field_state {
   uint64_t bits;
-  int status;      /* STALE until it has come; of one that is sent, ERROR if it was saturated */
+  int status;      /* STALE until it has come; of one that is sent, ERROR if another went out */
   int64_t seen;    /* the step at which it came */
   bool is_present; /* in the frame at hand */
   bool is_given;   /* by an input */

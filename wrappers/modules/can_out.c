@@ -18,7 +18,7 @@ static bool give(can *c, double index, double number, int status) {
   const uint64_t before = value->bits;
   if (f->kind != PACKET_FLOAT) number = rint(number);
   const double valid = fmin(fmax(isnan(number) ? 0 : number, f->low), f->high);
-  value->status = status == VALID && valid != number ? ERROR : VALID;
+  value->status = (status == VALID ? valid != number : !f->error) ? ERROR : VALID;
   if (status == VALID || !f->error)
     value->bits = can_bits(f, valid);
   else
@@ -32,11 +32,13 @@ static bool take_inputs(can *c, const can_message *m) {
   const double *in = c->data->inputs;
   bool changed = false;
   for (const can_port *end, *p = ports_of(c, m, &end); p < end; p++) {
-    const double value = in[(size_t)p->slot];
+    /* The nearest number would be an end of the range, such as full torque. */
+    const bool is_finite = isfinite(in[(size_t)p->slot]);
+    const double value = is_finite ? in[(size_t)p->slot] : p->safe;
     const double asked = p->status_slot < 0 ? VALID : in[(size_t)p->status_slot];
-    const int status = asked == UNAVAILABLE                 ? UNAVAILABLE
-                       : asked == ERROR || !isfinite(value) ? ERROR
-                                                            : VALID;
+    const int status = asked == UNAVAILABLE           ? UNAVAILABLE
+                       : asked == ERROR || !is_finite ? ERROR
+                                                      : VALID;
     const double number = ((p->positive < 0 ? value : fabs(value)) - p->offset) / p->scale;
     changed |= give(c, p->field, number, status);
     if (p->positive < 0) continue;
