@@ -12,7 +12,7 @@
     </receive>
     <receive message="BJM2" name="left" timeout="250ms">
       <stick name="steer" travel="XTravel" positive="XLeft" negative="XRight" neutral="XNeutral" unit="1"/>
-      <map signal="Button1" name="motion" type="Boolean"/>
+      <map signal="Button1" name="motion" type="Boolean" required="true"/>
     </receive>
     <receive message="EEC2" timeout="250ms">
       <map signal="AcceleratorPedal" unit="1"/>

@@ -66,6 +66,7 @@ CAN_TAGS: dict[str, Tag] = {
             "name": Attribute("name", "Its name in the rig, if that is another."),
             "type": Attribute("choice", "Of an output.", choices=("Real", "Integer", "Boolean")),
             "plain": Attribute("flag", "Whether all that its bits can hold is valid.", "false"),
+            "required": Attribute("flag", "Whether J1939's not available is an error.", "false"),
             **_PORT,
         },
     ),

@@ -47,6 +47,7 @@ class Tables:
     ports: list[Row] = field(default_factory=list)
     port_names: list[str] = field(default_factory=list)
     numbers: Row = field(default_factory=list)
+    optional: set[str] = field(default_factory=set)  # outputs that may lack a value with no fault
 
     def add(self, variable: Variable) -> int:
         """Return a new signal's slot."""
@@ -226,6 +227,10 @@ class Mapped:
         is_stick = node.tag == "stick"
         own = node["travel" if is_stick else "signal"]
         index, signal, numbers = self._take(own, not is_stick and node["plain"])
+        if node.values.get("required"):  # Beyond the valid numbers, all are then errors.
+            if self._sends:
+                raise Error(f"{own} of {self._message.name} is sent. Remove required.")
+            self._field(own, numbers := replace(numbers, unavailable=0))
         switches = [
             self._take(node[key], False)[0] if is_stick and node[key] else -1 for key in _STICK[1:]
         ]
@@ -247,6 +252,7 @@ class Mapped:
             variable = self._input(name, node, about, bool(numbers.error))
         else:
             variable = _output(name, node, about, is_whole)
+            self._tables.optional |= {name} if numbers.unavailable else set()
         slot, status = self._tables.add(variable), -1
         if node["status"]:
             about = {"description": _STATUS, "min": 0, "max": 3, "start": int(not self._sends)}

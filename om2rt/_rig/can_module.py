@@ -25,7 +25,7 @@ _COUNTS = {
     "badValues": "Signals that have come as an error, or outside their range",
     "sent": "Frames that were handed to the interface",
     "unsent": "Frames that could not be sent",
-    "saturated": "Signals that were sent as the end of their range, since they lay beyond it",
+    "saturated": "Signals that were sent as another value, since they lay beyond their range",
     "busErrors": "Error frames, and failures to read the interface",
 }
 _FLAGS = {
@@ -87,6 +87,7 @@ def make(name: str, node: Node, problems: Problems, step: float) -> Module:
         takes_safe_values=True,
         texts=[*(one.name for one in mapped), *tables.port_names],
         setup=[number for row in rows for number in row],
+        optional_outputs=tables.optional,
         sources=[path],
     )
 

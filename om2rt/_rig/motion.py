@@ -14,7 +14,7 @@ from om2rt import _core
 from om2rt._config.reading import Node, Problems
 from om2rt._description import Kind, Variable
 from om2rt._errors import Error
-from om2rt._rig.plan import Module, Plan, new_signal
+from om2rt._rig.plan import Module, Plan, Signal, Wire, new_signal
 from om2rt._rig.udp import numeric_address
 
 CODE = "motion"
@@ -197,13 +197,28 @@ def _settle_enable(plan: Plan, module: Module) -> None:
             f"{module.name} never goes on by itself, so enable cannot be set to true. Switch it "
             "on from the page or a client, or wire enable to a switch."
         )
-    source = wire.source.module if wire else module
-    if (
-        source.is_external
-        and "stale" in source.names
-        and f"{module.name}.inhibit" not in plan.wires
-    ):
+    if wire and wire.source.module.is_external:
+        _check_cab(module, wire.source, plan.wires.get(f"{module.name}.inhibit"))
+
+
+def _check_cab(module: Module, switch: Signal, inhibit: Wire | None) -> None:
+    """A switch without a value reads as off, so inhibit has to be true for all that time."""
+    cab = switch.module
+    flag = "fault" if cab.code == "can" else "stale"
+    tells_too_little = (
+        inhibit
+        and inhibit.source.module is cab
+        and flag == "fault"
+        and inhibit.source.name.endswith(".stale")
+    )
+    danger = f"A switch that was left on would start {module.name}"
+    if flag in cab.names and (not inhibit or tells_too_little):
         raise Error(
-            f"A switch that was left on would start {module.name} with the first packet of "
-            f"{source.name}. Wire {source.name}.stale to {module.name}.inhibit."
+            f"{danger} with the first good packet of {cab.name}. Wire {cab.name}.{flag} to "
+            f"{module.name}.inhibit."
+        )
+    if switch.variable.name in cab.optional_outputs:
+        raise Error(
+            f"{danger} once {switch.name} has been not available for a while. Give its <map> "
+            'required="true".'
         )

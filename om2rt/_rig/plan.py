@@ -73,6 +73,7 @@ class Module:
     texts: list[str] = field(default_factory=list)
     setup: Any = ()  # numbers for a built-in module
     held_columns: dict[str, Any] = field(default_factory=dict)  # of a table, without lines
+    optional_outputs: set[str] = field(default_factory=set)  # of a can: may be "not available"
     sources: list[Path] = field(default_factory=list)
     model: Model | None = None
     settings: Settings | None = None

@@ -64,6 +64,8 @@ static void say(om2rt_module_data *d, const char *what, const char *why) {
 static void take_enable(om2rt_module_data *d, const motion_inputs *in) {
   motion *m = d->handle;
   memory *past = d->state;
+  /* A switch that is turned in a pause shows only when the rig goes on, maybe hours later. */
+  if (m->has_paused && atomic_exchange(&m->has_paused, false)) past->disabled_for = 0;
   const bool rises = in->enable && !past->was_enabled;
   if (!in->enable && past->was_enabled) motion_obey(m, MOTION_SWITCH_OFF);
   if (rises && !atomic_load(&m->switches).is_held) {

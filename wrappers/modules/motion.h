@@ -83,6 +83,7 @@ typedef struct motion {
   /* Shared. */
   _Atomic motion_switches switches;
   _Atomic bool is_stop_given, is_inhibited; /* by the inputs */
+  _Atomic bool has_paused;                  /* since the host's side has last looked */
   _Atomic int64_t alive;                    /* when the rig has last shown that it runs */
   motion_board demanded, shown;
   pthread_t thread;

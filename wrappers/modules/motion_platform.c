@@ -87,8 +87,9 @@ static void take_demand(motion *m, motion_demand *latest, int64_t now) {
 }
 
 static void supervise(motion *m, int64_t now, int64_t sent) {
-  if (atomic_load(&m->switches).state != MOTION_ON) return;
   const host_phase phase = phase_of(m->host);
+  if (phase != HOST_RUNNING) m->has_paused = true;
+  if (atomic_load(&m->switches).state != MOTION_ON) return;
   if (phase != HOST_RUNNING)
     motion_halt(m, phase == HOST_PAUSED ? MOTION_PAUSED : MOTION_RUN_OVER);
   else if (1e-9 * (double)(now - sent) > m->timeout + m->limits.step)
