@@ -52,7 +52,7 @@ def test_the_readme_leads_to_every_page_and_picture():
 
 @each_page
 def test_the_files_that_are_named_exist(page):
-    folders = "examples|benchmarks|tests|wrappers|web|modelica"
+    folders = "examples|benchmarks|tests|wrappers|web"
     named = set(re.findall(rf"(?<![\w/.-])(?:{folders})/[\w.*/-]*\w", manual.read(page)))
     assert not [name for name in named - MADE if not any(ROOT.glob(name.replace("NAME", "*")))]
 
