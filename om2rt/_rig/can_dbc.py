@@ -27,6 +27,11 @@ _SIZES = re.compile(
     r"^[ \t]*(?:BO_ +\d+ +\w+ *: *(?P<bytes>\d+)|SG_ [^:\n]*: *(?P<at>\d+) *\| *(?P<bits>\d+))",
     re.MULTILINE,
 )
+_VALUE_NAMES = re.compile(r'^[ \t]*VAL_ +\d+ +\w+(?: +-?\d+ *"[^"\n]*")* *;', re.MULTILINE)
+_BARE_POINT = re.compile(r"(?<=[(\[,|])( *-?)\.(?=\d)")
+_IDENTIFIER = re.compile(
+    r"\b((?:BO_|SG_|SG_MUL_VAL_|SIG_VALTYPE_|SIG_GROUP_|BO_TX_BU_) +)(\d{4,9})\b"
+)
 _MULTIPLEXED = re.compile(
     r"^[ \t]*(?:BO_ +\d+ +(?P<message>\w+)|SG_ +(?P<signal>\w+) +m\d)", re.MULTILINE
 )
@@ -52,7 +57,7 @@ def _parsed(text: str) -> Database:
     _check_sizes(text)
     database = Database(strict=False)
     try:
-        database.add_dbc_string(text if text.strip() else 'VERSION ""')
+        database.add_dbc_string(_tidied(text) if text.strip() else 'VERSION ""')
     except Exception as error:  # cantools lets many kinds through
         if found := re.search(r"line (\d+), column (\d+)", str(error)):
             line = text.split("\n")[int(found[1]) - 1].strip()
@@ -63,6 +68,18 @@ def _parsed(text: str) -> Database:
         raise Error(f"cantools cannot read it ({cause}). Check it in a DBC editor.") from None
     _mark_orphans(text, database)
     return database
+
+
+def _tidied(text: str) -> str:
+    """Mend what files that were edited by hand have, and cantools refuses. The lines stay."""
+
+    def marked(found: re.Match[str]) -> str:
+        number = int(found[2])  # One above 11 bits can only be of an extended frame.
+        return f"{found[1]}{number | 1 << 31}" if 0x7FF < number < 1 << 29 else found[0]
+
+    text = _VALUE_NAMES.sub("", text)  # They are not used, and often outlive their signals.
+    text = re.sub(r'SG_ [^"\n]*', lambda found: _BARE_POINT.sub(r"\g<1>0.", found[0]), text)
+    return _IDENTIFIER.sub(marked, text)
 
 
 def _mark_orphans(text: str, database: Database) -> None:

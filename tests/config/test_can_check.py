@@ -85,6 +85,18 @@ def test_a_file_that_cannot_be_used(bench, text, words):
     assert words in problem
 
 
+def test_what_a_file_has_from_being_edited_by_hand_is_read(bench):
+    more = f"""CM_ SG_ {0x18FF0021} x "At (.5)";
+        VAL_ 7 Gone 0 "Off" 1 "On" ;
+        VAL_ {0x18FF0021} x 0 "Off";"""
+    text = dbc((0x18FF0021, "M", 1, "x : 0|8@1+ (.5,-.25) [-.25|.75]"), more=more)
+    (message,) = can_dbc.read(bench.write("bus.dbc", text)).messages
+    (x,) = message.signals
+    assert (message.frame_id, message.is_extended_frame) == (0x18FF0021, True)
+    assert (x.scale, x.offset, x.minimum, x.maximum) == (0.5, -0.25, -0.25, 0.75)
+    assert x.comment == "At (.5)"
+
+
 def checksum(kind, more="", signal="crc"):
     return f'<checksum signal="{signal}" kind="{kind}" {more}/>'
 
