@@ -10,13 +10,16 @@ import numpy as np
 from om2rt._errors import Error
 from om2rt._tables.surface import Surface, check_size, read_bytes
 
+_DEPTH = 24  # the byte with the bits of a channel
+
 
 def read_image(path: Path) -> Surface:
     """Return 0 for black and 1 for white, over x and y in pixels from the lower left one."""
     from PIL.PngImagePlugin import PngImageFile
 
+    data = read_bytes(path)
     try:
-        with PngImageFile(io.BytesIO(read_bytes(path))) as image:
+        with PngImageFile(io.BytesIO(data)) as image:
             width, height = image.size
             check_size(path, width, height)
             is_deep = image.mode.startswith("I")
@@ -24,6 +27,10 @@ def read_image(path: Path) -> Surface:
     except (OSError, SyntaxError, ValueError, EOFError):
         raise Error(f"{path} is not a PNG image, or it is damaged. Save it again.") from None
     if pixels.ndim == 3:
+        if data[_DEPTH] == 16:  # Pillow keeps only 8 of these, which would make terraces.
+            raise Error(
+                f"{path} has 16 bits with colour or alpha. Save it in greyscale, without alpha."
+            )
         if (pixels[..., 1:3] != pixels[..., :1]).any():
             raise Error(f"{path} has colours, which tell no height. Save it in greyscale.")
         pixels = pixels[..., 0]

@@ -2,6 +2,8 @@
 
 import contextlib
 import io
+import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -210,11 +212,20 @@ def test_an_image_has_x_to_the_right_and_y_upward(heights, kind, white):
     assert found == approx([1, 0.25, 51 / white, 0, 51 / white], abs=1e-7)
 
 
+def deep_rgb():
+    """A black image of 16 bits a channel, which Pillow cannot write."""
+    head = b"IHDR" + struct.pack(">IIBB3x", 2, 2, 16, 2)
+    chunks = (head, b"IDAT" + zlib.compress(bytes(26)), b"IEND")
+    framed = (struct.pack(f">I{len(c)}sI", len(c) - 4, c, zlib.crc32(c)) for c in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+
+
 def test_an_image_must_be_grey_and_whole(heights):
     grey = np.full((2, 2, 3), 51, np.uint8)
     assert heights(png(grey), name="map.png") == approx(0.2)
     for data, problem in (
         (png(grey * np.array([1, 2, 1], np.uint8)), "has colours"),
+        (deep_rgb(), "has 16 bits with colour or alpha"),
         (png(grey[:1]), "has 2 by 1 pixels"),
         (png(grey)[:45], "is not a PNG image, or it is damaged"),
         (b"GIF89a", "is not a PNG image"),
