@@ -231,6 +231,9 @@ class Mapped:
             if self._sends:
                 raise Error(f"{own} of {self._message.name} is sent. Remove required.")
             self._field(own, numbers := replace(numbers, unavailable=0))
+        parts = [node[key] for key in _STICK if is_stick and node[key]]
+        if len({*parts}) < len(parts):
+            raise Error("A <stick> names one signal twice. Give each of its parts its own.")
         switches = [
             self._take(node[key], False)[0] if is_stick and node[key] else -1 for key in _STICK[1:]
         ]
@@ -411,7 +414,14 @@ def _output(name: str, node: Node, about: dict[str, Any], is_whole: bool) -> Var
         about = {"description": about["description"], "start": bool(about["start"])}
     variable = new_signal(name, "algebraic", type_ or "Real", **about)
     if node["safe"] is not None:
-        variable = replace(variable, start=parse_scalar(name, pointed(node["safe"]), variable))
+        safe = parse_scalar(name, pointed(node["safe"]), variable)
+        low, high = about.get("min", -math.inf), about.get("max", math.inf)
+        if not low - 1e-9 * abs(low) <= float(safe) <= high + 1e-9 * abs(high):
+            raise Error(
+                f"The safe value of {name} is outside its range, {low:g} to {high:g}. Correct it, "
+                "or give it a unit."
+            )
+        variable = replace(variable, start=safe)
     if not type_ and is_whole and float(variable.start or 0).is_integer():
         variable = replace(variable, type="Integer", start=int(variable.start or 0))
     return variable
