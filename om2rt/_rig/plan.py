@@ -219,8 +219,9 @@ class Plan:
             if only.names.find(name):
                 return only, name
         hint = nearest(name, [*self._principal_names(), *self.ports])
-        offer = f" A signal's name begins with its module's: {', '.join([*self.modules][:12])}."
-        raise UnknownName(f"There is no signal {name[:200]}.{hint or offer}")
+        if self.modules and not hint:
+            hint = f" A signal's name begins with its module's: {', '.join([*self.modules][:12])}."
+        raise UnknownName(f"There is no signal {name[:200]}.{hint}")
 
     def _principal_names(self) -> list[str]:
         return [s.name for s in self.signals.values() if s.variable.output or s.is_input][:5000]

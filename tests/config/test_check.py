@@ -92,6 +92,14 @@ def test_each_problem_is_reported_once(bench, body, words):
     assert words in problem
 
 
+def test_an_unknown_signal_is_offered_only_the_modules_that_there_are(bench):
+    slider = '<dashboard><slider signal="plant.throttle"/></dashboard>'
+    assert bench.problems(slider)[-1][1] == "There is no signal plant.throttle."
+    sources = '<source name="a" shape="step"/><source name="b" shape="step"/>'
+    ((_, problem),) = bench.problems(sources + slider)
+    assert problem.endswith("begins with its module's: a, b.")
+
+
 @pytest.mark.parametrize(
     ("text", "line", "words"),
     [
