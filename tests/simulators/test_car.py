@@ -194,10 +194,10 @@ def test_it_is_driven_with_the_keyboard_among_traffic(page, serve):
     with om2rt.connect(f"127.0.0.1:{server.port}") as rig:
 
         def key(action, name, signal, value):
-            action(name)
             deadline = time.monotonic() + 60
             while rig[f"car.{signal}"] != value:
                 assert time.monotonic() < deadline, signal
+                action(name)  # It repeats, since the page may not listen yet.
                 time.sleep(0.05)
 
         down, up = page.keyboard.down, page.keyboard.up

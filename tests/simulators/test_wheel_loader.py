@@ -154,7 +154,7 @@ def test_random_driving_reaches_every_stop_and_no_stretched_pose(cli):
 
 
 def test_it_is_driven_with_the_keyboard_and_a_gamepad(page, serve):
-    page.set_viewport_size({"width": 300, "height": 180})
+    page.set_viewport_size({"width": 300, "height": 280})
     page.add_init_script("navigator.getGamepads = () => [window.pad]")
     server = serve(FOLDER / "drive.xml", "--paused", "--fast")
     page.goto(f"{server.url}?camera=Side")
@@ -162,7 +162,7 @@ def test_it_is_driven_with_the_keyboard_and_a_gamepad(page, serve):
     def paint():
         """Return the share of the picture that is yellow, and how far up the yellow reaches."""
         expect(labelled(page, "3D view")).to_have_attribute("aria-busy", "false")
-        shot = page.screenshot(style=".cameras { opacity: 0 }")
+        shot = labelled(page, "3D view").screenshot(style=".cameras { opacity: 0 }")
         red, green, blue = matplotlib.image.imread(io.BytesIO(shot))[..., :3].transpose(2, 0, 1)
         is_yellow = (red > green) & (green > 0.3) & (green > 2.5 * blue)
         return is_yellow.mean(), 1 - is_yellow.any(axis=1).argmax() / len(red)
@@ -182,7 +182,9 @@ def test_it_is_driven_with_the_keyboard_and_a_gamepad(page, serve):
 
         share, top = paint()
         assert share > 0.02
-        for key in ("ArrowDown", "ArrowLeft", "w", "a"):
+        # The page may not listen yet, so the first key repeats until it acts.
+        wait(lambda: page.keyboard.down("w") or rig["operator.lift"] == 1)
+        for key in ("ArrowDown", "ArrowLeft", "a"):
             page.keyboard.down(key)
         work(3, drive=-1, steering=1, lift=1, tilt=1)
         assert rig["loader.speed"] < -1 and rig["loader.articulation.q"] > 0.3
