@@ -94,7 +94,9 @@ def test_every_import_is_a_declared_dependency():
                 imported.add(node.module.split(".")[0])
     imported -= {"om2rt", *sys.stdlib_module_names}
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    lines = project["dependencies"] + project["optional-dependencies"]["all"]
+    extras = project["optional-dependencies"]
+    in_all = re.fullmatch(r"om2rt\[(.*)\]", *extras["all"])[1].split(",")
+    lines = project["dependencies"] + [line for name in in_all for line in extras[name]]
     declared = {re.match(r"[\w-]+", line)[0].lower() for line in lines}
     providers = importlib.metadata.packages_distributions()
     assert "numpy" in imported
