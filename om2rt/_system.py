@@ -30,7 +30,7 @@ def c_sources() -> Path:
     """Return the installed folder that holds `wrappers/` and `cmake/`."""
     # An editable installation keeps it apart from the Python sources.
     for package in (Path(__file__).parent, *(Path(entry, "om2rt") for entry in sys.path)):
-        if (package / "_c" / "wrappers").is_dir():
+        if os.path.isdir(package / "_c" / "wrappers"):  # False where this user may not look
             return package.absolute() / "_c"
     raise Error("om2rt's C sources are missing. Install om2rt with pip, which builds them.")
 

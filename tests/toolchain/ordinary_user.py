@@ -10,7 +10,7 @@ from pathlib import Path
 import OMPython  # noqa: F401
 import zmq  # noqa: F401
 
-from om2rt import Error
+from om2rt import Error, _system
 from om2rt._build import libraries, options, pipeline, source, workspace
 from om2rt._toolchain.omc import find_omc
 from om2rt._toolchain.session import Session, quote
@@ -40,6 +40,7 @@ def hang():
 
 
 if __name__ == "__main__":
+    _system.c_sources()  # It is remembered, and the other user may be unable to find it.
     if os.geteuid() == 0:
         nobody = pwd.getpwnam("nobody")
         os.setgroups([])
