@@ -72,6 +72,15 @@ def pytest_configure(config):
         patch.delenv(name, raising=False)
 
 
+@pytest.fixture(autouse=True)
+def _signals_as_they_were():
+    """A `run` that is called in this process ends up ignoring them, and children inherit that."""
+    before = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
+    yield
+    for number, handler in before.items():
+        signal.signal(number, handler)
+
+
 @pytest.fixture(params=["1.26", "1.27"], ids="omc{}".format)
 def each_omc(request, monkeypatch):
     """Run a test under each supported version of omc. Its value is that version."""
