@@ -218,9 +218,10 @@ def _head(plan: Plan, recorder: Recorder) -> Json:
             "config": request.file.name,
             "folders": [str(folder), os.path.relpath(folder, recorder.file.absolute().parent)],
             "files": {os.path.relpath(path, folder): text for path, text in plan.texts.items()},
-            **{key: getattr(request, key) for key in ("step", "stop", "solver", "settings")},
-            "tolerance": request.tolerance,
-            "libraries": request.libraries,
+            **{
+                key: getattr(request, key)
+                for key in ("step", "stop", "solver", "settings", "tolerance", "libraries")
+            },
             "carried": plan.carried,
             "fingerprints": fingerprints(plan),
         }
