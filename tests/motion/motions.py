@@ -3,7 +3,6 @@
 import contextlib
 import socket
 import struct
-import time
 from pathlib import Path
 
 import numpy as np
@@ -74,13 +73,6 @@ def use_of_limits(legs, poses, step, limits):
     )
     assert (shares <= 1).all(), shares
     return shares
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 class Listener:

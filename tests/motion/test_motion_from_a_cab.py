@@ -2,7 +2,8 @@
 
 import pytest
 from can_buses import EXTENDED, Node, dbc, frame, open_bus
-from motions import OFF, ON, QUICK, platform, until
+from motions import OFF, ON, QUICK, platform
+from waiting import until
 
 KEY = EXTENDED | 0x18FF0021
 DBC = dbc((KEY, "M", 1, "key : 0|2@1+"))

@@ -16,9 +16,9 @@ from motions import (
     STOPPED,
     platform,
     shaken,
-    until,
 )
 from rigs import Driver
+from waiting import until
 
 from om2rt import Error
 from om2rt._rig import replay

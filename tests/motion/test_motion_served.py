@@ -10,10 +10,11 @@ from pathlib import Path
 import matplotlib.image
 import numpy as np
 import pytest
-from motions import OFF, QUICK, REST, SHAKER, STOPPED, platform, shaken, until
+from motions import OFF, QUICK, REST, SHAKER, STOPPED, platform, shaken
 from pages import labelled, press
 from playwright.sync_api import expect
 from rigs import EXAMPLES
+from waiting import until
 
 import om2rt
 from om2rt._toolchain.tools import find_compiler
@@ -156,9 +157,10 @@ def test_the_page_enables_shows_and_stops_a_platform_beside_a_machine(page, benc
 RUNNER = """
 import ctypes, sys
 from pathlib import Path
-from motions import Listener, OFF, ON, STOPPED, until
+from motions import Listener, OFF, ON, STOPPED
 from om2rt._rig import loading, plan
 from rigs import Driver
+from waiting import until
 count = ctypes.c_long.in_dll(ctypes.CDLL(sys.argv[1]), "allocations")
 listener = Listener()
 request = plan.Request(Path(sys.argv[2]), settings={"p.port": str(listener.port)})

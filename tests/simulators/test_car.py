@@ -2,7 +2,6 @@
 
 import io
 import json
-import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,6 +15,7 @@ from scipy.integrate import odeint
 from vehiclemodels.init_mb import init_mb
 from vehiclemodels.vehicle_dynamics_mb import vehicle_dynamics_mb
 from vehiclemodels.vehicle_parameters import setup_vehicle_parameters
+from waiting import until
 
 import om2rt
 
@@ -194,11 +194,8 @@ def test_it_is_driven_with_the_keyboard_among_traffic(page, serve):
     with om2rt.connect(f"127.0.0.1:{server.port}") as rig:
 
         def key(action, name, signal, value):
-            deadline = time.monotonic() + 60
-            while rig[f"car.{signal}"] != value:
-                assert time.monotonic() < deadline, signal
-                action(name)  # It repeats, since the page may not listen yet.
-                time.sleep(0.05)
+            # It repeats, since the page may not listen yet.
+            until(lambda: rig[f"car.{signal}"] == value, meanwhile=lambda: action(name))
 
         down, up = page.keyboard.down, page.keyboard.up
         key(down, "ArrowUp", "accelerator", 1)

@@ -4,7 +4,6 @@ import json
 import math
 import re
 import runpy
-import time
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pages import labelled
 from playwright.sync_api import expect
+from waiting import until
 
 import om2rt
 
@@ -201,11 +201,8 @@ def test_it_is_ridden_with_the_keyboard(page, serve):
     with om2rt.connect(server.url) as rig:
 
         def hold(key, name, value):
-            deadline = time.monotonic() + 240
-            while rig[name] != value:
-                assert time.monotonic() < deadline
-                (page.keyboard.down if value else page.keyboard.up)(key)  # as a key repeats
-                time.sleep(0.05)
+            act = page.keyboard.down if value else page.keyboard.up
+            until(lambda: rig[name] == value, 240, lambda: act(key))  # as a key repeats
 
         hold("ArrowUp", "bike.throttle", 1)
         rig.advance(3)

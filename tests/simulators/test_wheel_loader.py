@@ -2,7 +2,6 @@
 
 import io
 import math
-import time
 
 import matplotlib.image
 import numpy as np
@@ -13,6 +12,7 @@ from hypothesis import strategies as st
 from pages import labelled
 from playwright.sync_api import expect
 from rigs import EXAMPLES
+from waiting import until
 
 import om2rt
 
@@ -167,23 +167,17 @@ def test_it_is_driven_with_the_keyboard_and_a_gamepad(page, serve):
         is_yellow = (red > green) & (green > 0.3) & (green > 2.5 * blue)
         return is_yellow.mean(), 1 - is_yellow.any(axis=1).argmax() / len(red)
 
-    def wait(condition):
-        deadline = time.monotonic() + 60
-        while not condition():
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
-
     with om2rt.connect(server.url) as rig:
 
         def work(seconds, **wanted):
             names = [f"{'loader' if name == 'steering' else 'operator'}.{name}" for name in wanted]
-            wait(lambda: [rig[name] for name in names] == list(wanted.values()))
+            until(lambda: [rig[name] for name in names] == list(wanted.values()))
             rig.advance(seconds)
 
         share, top = paint()
         assert share > 0.02
         # The page may not listen yet, so the first key repeats until it acts.
-        wait(lambda: page.keyboard.down("w") or rig["operator.lift"] == 1)
+        until(lambda: rig["operator.lift"] == 1, meanwhile=lambda: page.keyboard.down("w"))
         for key in ("ArrowDown", "ArrowLeft", "a"):
             page.keyboard.down(key)
         work(3, drive=-1, steering=1, lift=1, tilt=1)
@@ -193,7 +187,7 @@ def test_it_is_driven_with_the_keyboard_and_a_gamepad(page, serve):
             page.keyboard.up(key)
         work(4, drive=0, steering=0, tilt=0)
         assert abs(rig["loader.speed"]) < 0.05 and rig["loader.bucketHeight"] > 4
-        wait(lambda: paint()[1] > top + 0.05)
+        until(lambda: paint()[1] > top + 0.05)
 
         page.keyboard.up("w")
         page.evaluate(
@@ -202,7 +196,7 @@ def test_it_is_driven_with_the_keyboard_and_a_gamepad(page, serve):
         )
         work(0.02, forward=1, steering=-1, tilt=-1)
         page.evaluate("window.pad.axes[2] = 0; window.pad.axes[3] = -0.56")
-        wait(lambda: rig["operator.lift"] == pytest.approx(-0.5))
+        until(lambda: rig["operator.lift"] == pytest.approx(-0.5))
         rig.advance(2)
         assert rig["loader.speed"] > 1 and rig["loader.articulation.q"] < -0.3
         assert rig["loader.bucketHeight"] < 3.8

@@ -7,13 +7,13 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from waiting import until
 
 import om2rt
 from om2rt._toolchain.omc import find_omc
@@ -94,7 +94,7 @@ class Stage:
 
     def hanging(self, driver):
         python = self.start("hang", driver)
-        wait_for(lambda: (self.folder / "hanging").exists() or python.poll() is not None)
+        until(lambda: (self.folder / "hanging").exists() or python.poll() is not None)
         assert python.poll() is None, python.stdout.read()
         return python
 
@@ -103,15 +103,8 @@ class Stage:
         return [p for p in everyone if (p.info["environ"] or {}).get("STAGE") == str(self.folder)]
 
     def assert_clean(self):
-        wait_for(lambda: not self.processes())
+        until(lambda: not self.processes())
         assert list(self.temporary.iterdir()) == []
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.fixture
@@ -167,7 +160,7 @@ def test_omc_and_its_children_end_when_python_is_killed(stage, driver):
     assert "omc" in [process.name() for process in stage.processes()]
     python.kill()
     python.communicate()
-    wait_for(lambda: not stage.processes())
+    until(lambda: not stage.processes())
 
 
 @pytest.fixture(scope="module")
